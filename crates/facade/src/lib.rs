@@ -1,0 +1,3 @@
+//! Hard structural questions about graphs, with every answer saying what is proven.
+
+pub use graphsieve_graph::*;
