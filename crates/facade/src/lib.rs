@@ -1,3 +1,5 @@
 //! Hard structural questions about graphs, with every answer saying what is proven.
 
+pub use graphsieve_exact::clique::{CliqueSearch, clique_number};
+pub use graphsieve_exact::*;
 pub use graphsieve_graph::*;

@@ -162,6 +162,23 @@ impl Graph {
         &self.targets
     }
 
+    /// A hash of the nodes and edges that is the same on every machine and in every release.
+    pub fn fingerprint(&self) -> u64 {
+        let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
+        let mut bytes = Vec::new();
+        for offsets in self.offsets.chunks(1 << 12) {
+            bytes.clear();
+            bytes.extend(offsets.iter().flat_map(|&offset| (offset as u64).to_le_bytes()));
+            hasher.update(&bytes);
+        }
+        for targets in self.targets.chunks(1 << 12) {
+            bytes.clear();
+            bytes.extend(targets.iter().flat_map(|target| target.to_le_bytes()));
+            hasher.update(&bytes);
+        }
+        hasher.digest()
+    }
+
     /// Checks that every id names a node of this graph.
     pub fn check_nodes(&self, nodes: &[Node]) -> Result<(), GraphError> {
         let node_count = self.node_count();

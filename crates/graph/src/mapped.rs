@@ -8,7 +8,7 @@ use crate::{Cleaning, Graph, Node};
 /// A [`Graph`] that remembers what its nodes were called where it came from.
 ///
 /// It dereferences to the graph, so every solver takes it as it is.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Mapped<Id> {
     graph: Graph,
     ids: Vec<Id>,

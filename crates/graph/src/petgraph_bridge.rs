@@ -1,7 +1,7 @@
 //! Conversion from and to petgraph.
 
 use petgraph::graph::{NodeIndex, UnGraph};
-use petgraph::visit::{EdgeRef, GraphProp, IntoEdgeReferences, IntoNodeIdentifiers, NodeIndexable};
+use petgraph::visit::{EdgeRef, GraphProp, IntoEdges, IntoNodeIdentifiers, NodeIndexable};
 use petgraph::{Directed, Undirected};
 
 use crate::{Direction, Graph, GraphBuilder, Mapped, Node};
@@ -26,7 +26,7 @@ impl Graph {
     /// type cannot hold either.
     pub fn from_petgraph<G>(graph: G) -> Mapped<G::NodeId>
     where
-        G: GraphProp<EdgeType = Undirected> + IntoNodeIdentifiers + IntoEdgeReferences,
+        G: GraphProp<EdgeType = Undirected> + IntoNodeIdentifiers + IntoEdges,
         G: NodeIndexable,
     {
         convert(graph, Direction::Either)
@@ -37,7 +37,7 @@ impl Graph {
     /// Otherwise like [`Graph::from_petgraph`].
     pub fn from_directed_petgraph<G>(graph: G, direction: Direction) -> Mapped<G::NodeId>
     where
-        G: GraphProp<EdgeType = Directed> + IntoNodeIdentifiers + IntoEdgeReferences,
+        G: GraphProp<EdgeType = Directed> + IntoNodeIdentifiers + IntoEdges,
         G: NodeIndexable,
     {
         convert(graph, direction)
@@ -62,7 +62,7 @@ impl Graph {
 
 fn convert<G>(graph: G, direction: Direction) -> Mapped<G::NodeId>
 where
-    G: IntoNodeIdentifiers + IntoEdgeReferences + NodeIndexable,
+    G: GraphProp + IntoNodeIdentifiers + IntoEdges + NodeIndexable,
 {
     let ids: Vec<G::NodeId> = graph.node_identifiers().collect();
     let mut node_at = vec![0; graph.node_bound()];
@@ -72,8 +72,17 @@ where
     let arcs = graph
         .edge_references()
         .map(|edge| [edge.source(), edge.target()].map(|id| node_at[graph.to_index(id)]));
+    let mut arcs: Vec<_> = arcs.collect();
+    // An undirected `Csr` lists each edge from both ends, which are not repeats.
+    if let Some(&[u, v]) = arcs.iter().find(|[u, v]| u != v && !graph.is_directed()) {
+        let listed = arcs.iter().filter(|&&arc| arc == [u, v] || arc == [v, u]).count();
+        let incident = graph.edges(ids[u as usize]);
+        if listed > incident.filter(|edge| edge.target() == ids[v as usize]).count() {
+            arcs.retain(|[u, v]| u <= v);
+        }
+    }
     let mut builder = GraphBuilder::new();
-    builder.push_chunk(arcs.collect());
+    builder.push_chunk(arcs);
     let (converted, cleaning) =
         builder.build(ids.len(), direction).expect("the node count fits in a node id");
     Mapped::new(converted, ids, cleaning)

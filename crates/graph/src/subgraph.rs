@@ -1,6 +1,6 @@
 //! Graphs derived from another graph.
 
-use crate::{Cleaning, Graph, GraphError, Mapped, Node};
+use crate::{Budget, Cleaning, Graph, GraphError, Mapped, Node};
 
 impl Graph {
     /// The subgraph on `nodes`, which keep their relative order. Repeats count once.
@@ -20,27 +20,47 @@ impl Graph {
         let mut kept = nodes.to_vec();
         kept.sort_unstable();
         kept.dedup();
+        Ok(self.induced_within(kept, &Budget::unlimited()).expect("the nodes are valid and sorted"))
+    }
+
+    /// Like [`Graph::induced`], for ids in increasing order. Gives `None` once the budget has run
+    /// out, or if the ids are not this graph's, in that order.
+    pub fn induced_within(&self, kept: Vec<Node>, budget: &Budget) -> Option<Mapped<Node>> {
+        if !kept.is_sorted_by(|u, v| u < v) || self.check_nodes(&kept).is_err() {
+            return None;
+        }
         let arcs: usize = kept.iter().map(|&v| self.degree(v)).sum();
         // A table over all nodes would make many small subgraphs of a large graph quadratic.
         let subgraph = if arcs * 32 < self.node_count() {
-            self.relabel(&kept, arcs, |v| kept.binary_search(&v).map_or(0, |at| at as Node + 1))
+            self.relabel(&kept, arcs, budget, |v| {
+                kept.binary_search(&v).map_or(0, |at| at as Node + 1)
+            })
         } else {
             let mut successors = vec![0; self.node_count()];
             for (&v, successor) in kept.iter().zip(1..) {
                 successors[v as usize] = successor;
             }
-            self.relabel(&kept, arcs, |v| successors[v as usize])
+            self.relabel(&kept, arcs, budget, |v| successors[v as usize])
         };
-        Ok(Mapped::new(subgraph, kept, Cleaning::default()))
+        Some(Mapped::new(subgraph?, kept, Cleaning::default()))
     }
 
     /// `successor` gives a kept node's new id plus one, and 0 for any other node.
-    fn relabel(&self, kept: &[Node], arcs: usize, successor: impl Fn(Node) -> Node) -> Graph {
+    fn relabel(
+        &self,
+        kept: &[Node],
+        arcs: usize,
+        budget: &Budget,
+        successor: impl Fn(Node) -> Node,
+    ) -> Option<Graph> {
         let mut offsets = Vec::with_capacity(kept.len() + 1);
         let mut targets = vec![0; arcs];
         let mut end = 0;
         offsets.push(end);
         for &u in kept {
+            if offsets.len() % 1024 == 0 && budget.exhausted().is_some() {
+                return None;
+            }
             for &v in self.neighbors(u) {
                 let successor = successor(v);
                 targets[end] = successor.wrapping_sub(1);
@@ -50,7 +70,7 @@ impl Graph {
         }
         targets.truncate(end);
         targets.shrink_to_fit();
-        Graph::from_rows(offsets, targets)
+        Some(Graph::from_rows(offsets, targets))
     }
 
     /// The graph that joins exactly the pairs that this one does not, in O(n²) time and space.

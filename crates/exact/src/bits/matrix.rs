@@ -1,0 +1,118 @@
+use super::{low_bits, stride_for, toggle};
+
+/// A square bit matrix whose rows are padded to a kernel width.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct BitMatrix {
+    len: usize,
+    stride: usize,
+    words: Vec<u64>,
+}
+
+impl BitMatrix {
+    /// Makes this the zero matrix of `len` rows, keeping its allocation.
+    pub fn reset(&mut self, len: usize) {
+        self.len = len;
+        self.stride = stride_for(len);
+        self.words.clear();
+        self.words.resize(len * self.stride, 0);
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub fn stride(&self) -> usize {
+        self.stride
+    }
+
+    #[inline(always)]
+    pub fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> &[u64] {
+        &self.words[row * self.stride..][..self.stride]
+    }
+
+    #[inline(always)]
+    pub fn row_mut(&mut self, row: usize) -> &mut [u64] {
+        &mut self.words[row * self.stride..][..self.stride]
+    }
+
+    /// Flips every entry off the diagonal.
+    pub fn complement(&mut self) {
+        let len = self.len;
+        for row in 0..len {
+            let words = self.row_mut(row);
+            for (at, word) in words.iter_mut().enumerate() {
+                *word ^= low_bits(len.saturating_sub(at * 64));
+            }
+            toggle(words, row);
+        }
+    }
+
+    /// Copies the lower triangle onto the upper one.
+    #[inline(always)]
+    pub fn mirror(&mut self) {
+        for high in 0..self.len.div_ceil(64) {
+            for low in 0..=high {
+                let mut block = [0; 64];
+                for (word, row) in block.iter_mut().zip(high * 64..self.len) {
+                    *word = self.words[row * self.stride + low];
+                }
+                transpose(&mut block);
+                for (word, row) in block.iter().zip(low * 64..self.len) {
+                    self.words[row * self.stride + high] |= word;
+                }
+            }
+        }
+    }
+
+    /// Becomes the rows and columns `order` of the symmetric matrix `source`.
+    ///
+    /// Columns are costly to pick, so it picks rows, transposes, and picks rows again.
+    #[inline(always)]
+    pub fn select(&mut self, source: &Self, order: &[u32], blocks: &mut Vec<[u64; 64]>) {
+        self.reset(order.len());
+        let used = order.iter().max().map_or(0, |&last| last as usize / 64 + 1);
+        if blocks.len() < used {
+            blocks.resize(used, [0; 64]);
+        }
+        for (column, picked) in order.chunks(64).enumerate() {
+            for (at, block) in blocks[..used].iter_mut().enumerate() {
+                for (word, &row) in block.iter_mut().zip(picked) {
+                    *word = source.words[row as usize * source.stride + at];
+                }
+                transpose(block);
+            }
+            let (columns, valid) = (blocks.as_flattened(), low_bits(picked.len()));
+            for (row, &old) in order.iter().enumerate() {
+                self.words[row * self.stride + column] = columns[old as usize] & valid;
+            }
+        }
+    }
+}
+
+/// Transposes 64 × 64 bits by swapping ever smaller corners.
+#[inline(always)]
+fn transpose(block: &mut [u64; 64]) {
+    swap_corners::<32>(block, 0x0000_0000_ffff_ffff);
+    swap_corners::<16>(block, 0x0000_ffff_0000_ffff);
+    swap_corners::<8>(block, 0x00ff_00ff_00ff_00ff);
+    swap_corners::<4>(block, 0x0f0f_0f0f_0f0f_0f0f);
+    swap_corners::<2>(block, 0x3333_3333_3333_3333);
+    swap_corners::<1>(block, 0x5555_5555_5555_5555);
+}
+
+#[inline(always)]
+fn swap_corners<const SIDE: usize>(block: &mut [u64; 64], low_columns: u64) {
+    for pair in 0..32 {
+        let top = pair / SIDE * 2 * SIDE + pair % SIDE;
+        let difference = (block[top] >> SIDE ^ block[top + SIDE]) & low_columns;
+        block[top] ^= difference << SIDE;
+        block[top + SIDE] ^= difference;
+    }
+}
