@@ -42,11 +42,12 @@ pub(crate) struct Controls<'a> {
     pub cancel: Option<CancelToken>,
     pub observer: Option<Observer<'a>>,
     pub simd: SimdLevel,
+    pub seed: u64,
 }
 
 impl Default for Controls<'_> {
     fn default() -> Self {
-        Self { time_limit: None, cancel: None, observer: None, simd: SimdLevel::Avx512 }
+        Self { time_limit: None, cancel: None, observer: None, simd: SimdLevel::Avx512, seed: 0 }
     }
 }
 
@@ -54,7 +55,11 @@ impl<'a> Controls<'a> {
     /// Starts the clock.
     pub fn start(&self) -> Monitor<'a> {
         let budget = Budget::start(self.time_limit, self.cancel.clone());
-        Monitor { observer: self.observer, ..Monitor::new(budget, Simd::at_most(self.simd)) }
+        Monitor {
+            observer: self.observer,
+            seed: self.seed,
+            ..Monitor::new(budget, Simd::at_most(self.simd))
+        }
     }
 }
 
@@ -79,6 +84,12 @@ macro_rules! control_setters {
             self
         }
 
+        /// Seeds any local search. It can change the time taken, but no proven result.
+        pub fn seed(mut self, seed: u64) -> Self {
+            self.controls.seed = seed;
+            self
+        }
+
         /// Uses no instructions beyond `level`. The default is the processor's best.
         pub fn simd(mut self, level: $crate::SimdLevel) -> Self {
             self.controls.simd = level;
@@ -91,6 +102,7 @@ pub(crate) use control_setters;
 pub(crate) struct Monitor<'a> {
     pub budget: Budget,
     pub simd: Simd,
+    pub seed: u64,
     observer: Option<Observer<'a>>,
     started: Instant,
     stopped: OnceLock<Status>,
@@ -103,6 +115,7 @@ impl Monitor<'_> {
         Self {
             budget,
             simd,
+            seed: 0,
             observer: None,
             started: Instant::now(),
             stopped: OnceLock::new(),

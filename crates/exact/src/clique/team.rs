@@ -155,7 +155,7 @@ impl<'a, 'c> Team<'a, 'c> {
             && plan.head.len() > 64
             && let Ok(mut slot) = self.local_search.try_lock()
         {
-            let search = slot.get_or_insert_with(|| LocalSearch::new(&plan.head, 1));
+            let search = slot.get_or_insert_with(|| LocalSearch::new(&plan.head, !monitor.seed));
             let due = local_search_steps(total, plan.head.conflicts.stride());
             if due > search.steps + 256 {
                 let before = search.best_value;

@@ -42,7 +42,8 @@ pub(super) struct SizeLine {
 
 impl Layout {
     pub fn find(sample: Sample<'_>, options: &ReadOptions) -> Result<Self> {
-        let hashtag = |window: &[u8]| matches!(window, [b',' | b';' | b'\t' | b' ', b'#', b'0'..=u8::MAX]);
+        let hashtag =
+            |window: &[u8]| matches!(window, [b',' | b';' | b'\t' | b' ', b'#', b'0'..=u8::MAX]);
         let second_is_hashtag = |line: &[u8]| {
             let mut windows = line.windows(3).skip_while(|w| !SEPARATORS.contains(&w[0]));
             windows.next().is_some_and(hashtag) && !line.starts_with(b"# ")

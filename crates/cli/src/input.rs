@@ -1,0 +1,137 @@
+//! The graph file of a command, and the options for reading it.
+
+use std::path::PathBuf;
+
+use clap::builder::BoolishValueParser;
+use clap::{Args, ValueEnum};
+use graphsieve::Direction;
+use graphsieve::io::{Column, Format, GraphFile, Graphs, Limits, ReadError, ReadOptions};
+
+#[derive(Args)]
+pub struct Input {
+    /// A graph file, compressed or not, or - for standard input
+    #[arg(value_name = "FILE")]
+    path: PathBuf,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Args)]
+pub struct Reading {
+    /// Skip detection: edge-list, matrix-market, dimacs, dimacs-binary, metis, pace, graph6,
+    /// sparse6, pajek, gml or graphml
+    #[arg(long, help_heading = "Reading")]
+    format: Option<Format>,
+    /// Which arcs of a directed file make an edge
+    #[arg(long, default_value = "either", help_heading = "Reading")]
+    direction: Arcs,
+    /// Whether an edge list starts with column names or a size line
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new())]
+    #[arg(hide_possible_values = true, help_heading = "Reading")]
+    header: Option<bool>,
+    /// What separates the columns: one character, tab or space
+    #[arg(long, value_parser = separator, help_heading = "Reading")]
+    separator: Option<u8>,
+    /// The two columns of nodes, by name or by position from 1
+    #[arg(long, value_name = "A,B", value_parser = two_columns, help_heading = "Reading")]
+    columns: Option<(Column, Column)>,
+    /// Keep only edges that score at least this
+    #[arg(long, value_name = "X", allow_negative_numbers = true, help_heading = "Reading")]
+    min_score: Option<f64>,
+    /// The column of scores, by name or by position from 1
+    #[arg(long, value_name = "COLUMN", value_parser = column, help_heading = "Reading")]
+    score_column: Option<Column>,
+    /// Take the two columns as separate sets of nodes
+    #[arg(long, help_heading = "Reading")]
+    bipartite: bool,
+    /// Name nodes by the ids in the edges, exactly as spelled
+    #[arg(long, help_heading = "Reading")]
+    verbatim_labels: bool,
+    /// The file to read in a zip archive
+    #[arg(long, value_name = "NAME", help_heading = "Reading")]
+    member: Option<String>,
+    /// The most nodes without an edge that a file may declare
+    #[arg(long, value_name = "N", help_heading = "Reading")]
+    #[arg(default_value_t = Limits::default().declared_nodes)]
+    max_nodes: usize,
+    /// The longest line
+    #[arg(long, value_name = "BYTES", help_heading = "Reading")]
+    #[arg(default_value_t = Limits::default().line_bytes)]
+    max_line: usize,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Arcs {
+    /// An arc in either direction
+    Either,
+    /// Arcs in both directions
+    Both,
+}
+
+impl Input {
+    /// Every graph of the file, in order.
+    pub fn open(&self) -> Result<Graphs<'static>, ReadError> {
+        let options = self.reading.options();
+        if self.path.as_os_str() == "-" {
+            options.open_from(std::io::stdin(), "standard input")
+        } else {
+            options.open(&self.path)
+        }
+    }
+
+    /// The file's only graph.
+    pub fn read(&self) -> Result<GraphFile, ReadError> {
+        let options = self.reading.options();
+        if self.path.as_os_str() == "-" {
+            options.read_from(std::io::stdin(), "standard input")
+        } else {
+            options.read(&self.path)
+        }
+    }
+}
+
+impl Reading {
+    pub fn options(&self) -> ReadOptions {
+        let limits = Limits {
+            declared_nodes: self.max_nodes,
+            line_bytes: self.max_line,
+            ..Limits::default()
+        };
+        let mut options = ReadOptions::new()
+            .limits(limits)
+            .bipartite(self.bipartite)
+            .verbatim_labels(self.verbatim_labels)
+            .direction(match self.direction {
+                Arcs::Either => Direction::Either,
+                Arcs::Both => Direction::Both,
+            });
+        options = self.format.into_iter().fold(options, ReadOptions::format);
+        options = self.header.into_iter().fold(options, ReadOptions::header);
+        options = self.separator.into_iter().fold(options, ReadOptions::separator);
+        options = self.min_score.into_iter().fold(options, ReadOptions::min_score);
+        options = self.score_column.iter().cloned().fold(options, ReadOptions::score_column);
+        options = self.member.iter().fold(options, ReadOptions::member);
+        self.columns.iter().cloned().fold(options, |options, (a, b)| options.columns(a, b))
+    }
+}
+
+fn separator(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        b"space" => Ok(b' '),
+        &[byte] => Ok(byte),
+        _ => Err("expected one character, tab or space"),
+    }
+}
+
+fn column(text: &str) -> Result<Column, &'static str> {
+    match text.trim().parse::<usize>() {
+        Ok(position) => position.checked_sub(1).map(Column::Index).ok_or("positions start at 1"),
+        Err(_) => Ok(text.trim().into()),
+    }
+}
+
+fn two_columns(text: &str) -> Result<(Column, Column), &'static str> {
+    let (source, target) = text.split_once(',').ok_or("expected two columns with a comma")?;
+    Ok((column(source)?, column(target)?))
+}

@@ -1,0 +1,64 @@
+//! The `graphsieve` command. It parses arguments and prints; the libraries do the work.
+
+mod commands;
+mod input;
+mod interrupt;
+mod output;
+mod solving;
+
+use std::io::{self, Write};
+use std::num::NonZeroU16;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Hard structural questions about graphs. Every answer says what is proven.
+#[derive(Parser)]
+#[command(name = "graphsieve", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object for each input graph, one a line
+    #[arg(long, global = true)]
+    json: bool,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<NonZeroU16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find all maximum cliques, one of them, their number, or the maximal cliques
+    Cliques(commands::cliques::Args),
+    /// Combine the JSON results of `cliques --shard`
+    Merge(commands::merge::Args),
+}
+
+fn run(cli: &Cli) -> anyhow::Result<()> {
+    if let Some(threads) = cli.threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.get().into()).build_global()?;
+    }
+    match &cli.command {
+        Command::Cliques(args) => commands::cliques::run(args, cli.json),
+        Command::Merge(args) => commands::merge::run(args, cli.json),
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
+fn main() -> ExitCode {
+    let outcome = run(&Cli::parse());
+    // Answers given before an error still count.
+    let flushed = output::lock().flush();
+    match outcome.and(flushed.map_err(Into::into)) {
+        Err(error) if !is_closed_pipe(&error) => {
+            output::note(format_args!("error: {error:#}"));
+            ExitCode::from(2)
+        }
+        _ if interrupt::happened() => ExitCode::from(interrupt::EXIT_STATUS),
+        _ => ExitCode::SUCCESS,
+    }
+}
