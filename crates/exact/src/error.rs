@@ -22,6 +22,15 @@ pub enum SearchError {
     /// A supposed vertex cover misses an edge.
     #[error("the edge between nodes {0} and {1} is not covered")]
     NotACover(Node, Node),
+    /// Listing stable sets needs the complement, which is too large.
+    #[error(
+        "all maximum stable sets are listed only for graphs of up to {limit} nodes, and this one has {0}",
+        limit = crate::stable::MAX_LISTING_NODES
+    )]
+    TooLargeToList(usize),
+    /// The integer-programming solver failed.
+    #[error("HiGHS failed: {0}")]
+    Solver(String),
     /// There is not exactly one weight for each node.
     #[error("there are {weights} weights for {nodes} nodes")]
     WeightCount {

@@ -6,6 +6,7 @@ pub mod clique;
 mod error;
 mod monitor;
 mod simd;
+pub mod stable;
 mod stream;
 mod verify;
 mod weights;

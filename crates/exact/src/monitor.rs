@@ -124,6 +124,15 @@ impl Monitor<'_> {
         }
     }
 
+    /// A monitor for one attempt, whose stopping does not stop this one.
+    pub fn within<'b>(
+        &self,
+        time: Option<Duration>,
+        observer: Option<Observer<'b>>,
+    ) -> Monitor<'b> {
+        Monitor { observer, seed: self.seed, ..Monitor::new(self.budget.at_most(time), self.simd) }
+    }
+
     /// Ends the run. The first reason stands.
     pub fn stop(&self, reason: Status) {
         self.stopped.get_or_init(|| reason);

@@ -1,8 +1,8 @@
 //! Run-time choice of the instruction set.
 //!
 //! Kernels are plain Rust. [`Simd::run`] compiles a copy of one for each level, so everything
-//! that a kernel calls must be `#[inline(always)]`. Only [`Simd::tally`] is written per level,
-//! because compilers do not turn lane comparisons into bit masks reliably.
+//! that a kernel calls must be `#[inline(always)]`. Only two steps are written per level,
+//! because compilers do not reliably find lane masks and shuffles.
 
 use std::fmt;
 use std::str::FromStr;
@@ -132,6 +132,47 @@ impl Simd {
         }
     }
 
+    /// Transposes 64 × 64 bits by swapping ever smaller corners.
+    #[inline(always)]
+    pub fn transpose(self, block: &mut [u64; 64]) {
+        // With the rows as an 8 × 8 grid, corners swap between whole lines of the grid. Turning
+        // the grid halfway keeps that so for the small corners.
+        let lines: &mut [[u64; 8]; 8] = pulp::bytemuck::cast_mut(block);
+        swap_corners::<4, 32>(lines, 0x0000_0000_ffff_ffff);
+        swap_corners::<2, 16>(lines, 0x0000_ffff_0000_ffff);
+        swap_corners::<1, 8>(lines, 0x00ff_00ff_00ff_00ff);
+        self.turn(lines);
+        swap_corners::<4, 4>(lines, 0x0f0f_0f0f_0f0f_0f0f);
+        swap_corners::<2, 2>(lines, 0x3333_3333_3333_3333);
+        swap_corners::<1, 1>(lines, 0x5555_5555_5555_5555);
+        self.turn(lines);
+    }
+
+    /// Transposes 8 × 8 words.
+    #[inline(always)]
+    fn turn(self, lines: &mut [[u64; 8]; 8]) {
+        #[cfg(target_arch = "x86_64")]
+        if let Self::Avx512(tokens::Avx512 { avx512f, .. }) = self {
+            let picks = [[0u64, 8, 1, 9, 2, 10, 3, 11], [4, 12, 5, 13, 6, 14, 7, 15]];
+            for _ in 0..3 {
+                let old = *lines;
+                for (at, line) in lines.iter_mut().enumerate() {
+                    let (low, high) = (pulp::cast(old[at / 2]), pulp::cast(old[at / 2 + 4]));
+                    *line = pulp::cast(avx512f._mm512_permutex2var_epi64(
+                        low,
+                        pulp::cast(picks[at % 2]),
+                        high,
+                    ));
+                }
+            }
+            return;
+        }
+        let old = *lines;
+        for (at, word) in lines.as_flattened_mut().iter_mut().enumerate() {
+            *word = old[at % 8][at / 8];
+        }
+    }
+
     /// Which of eight sets share no member with `other`, and which share at most one.
     #[inline(always)]
     pub fn tally(self, sets: &[Lanes], other: &[u64]) -> (u8, u8) {
@@ -193,5 +234,22 @@ impl Simd {
                 )
             }
         }
+    }
+}
+
+#[inline(always)]
+fn swap_corners<const APART: usize, const SHIFT: usize>(
+    lines: &mut [[u64; 8]; 8],
+    low_columns: u64,
+) {
+    for pair in 0..4 {
+        let top = pair / APART * 2 * APART + pair % APART;
+        let (mut upper, mut lower) = (lines[top], lines[top + APART]);
+        for (upper, lower) in upper.iter_mut().zip(&mut lower) {
+            let difference = (*upper >> SHIFT ^ *lower) & low_columns;
+            *upper ^= difference << SHIFT;
+            *lower ^= difference;
+        }
+        (lines[top], lines[top + APART]) = (upper, lower);
     }
 }

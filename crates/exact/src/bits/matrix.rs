@@ -1,4 +1,5 @@
 use super::{low_bits, stride_for, toggle};
+use crate::simd::Simd;
 
 /// A square bit matrix whose rows are padded to a kernel width.
 #[derive(Debug, Clone, Default)]
@@ -56,14 +57,14 @@ impl BitMatrix {
 
     /// Copies the lower triangle onto the upper one.
     #[inline(always)]
-    pub fn mirror(&mut self) {
+    pub fn mirror(&mut self, simd: Simd) {
         for high in 0..self.len.div_ceil(64) {
             for low in 0..=high {
                 let mut block = [0; 64];
                 for (word, row) in block.iter_mut().zip(high * 64..self.len) {
                     *word = self.words[row * self.stride + low];
                 }
-                transpose(&mut block);
+                simd.transpose(&mut block);
                 for (word, row) in block.iter().zip(low * 64..self.len) {
                     self.words[row * self.stride + high] |= word;
                 }
@@ -75,7 +76,13 @@ impl BitMatrix {
     ///
     /// Columns are costly to pick, so it picks rows, transposes, and picks rows again.
     #[inline(always)]
-    pub fn select(&mut self, source: &Self, order: &[u32], blocks: &mut Vec<[u64; 64]>) {
+    pub fn select(
+        &mut self,
+        simd: Simd,
+        source: &Self,
+        order: &[u32],
+        blocks: &mut Vec<[u64; 64]>,
+    ) {
         self.reset(order.len());
         let used = order.iter().max().map_or(0, |&last| last as usize / 64 + 1);
         if blocks.len() < used {
@@ -86,33 +93,12 @@ impl BitMatrix {
                 for (word, &row) in block.iter_mut().zip(picked) {
                     *word = source.words[row as usize * source.stride + at];
                 }
-                transpose(block);
+                simd.transpose(block);
             }
             let (columns, valid) = (blocks.as_flattened(), low_bits(picked.len()));
             for (row, &old) in order.iter().enumerate() {
                 self.words[row * self.stride + column] = columns[old as usize] & valid;
             }
         }
-    }
-}
-
-/// Transposes 64 × 64 bits by swapping ever smaller corners.
-#[inline(always)]
-fn transpose(block: &mut [u64; 64]) {
-    swap_corners::<32>(block, 0x0000_0000_ffff_ffff);
-    swap_corners::<16>(block, 0x0000_ffff_0000_ffff);
-    swap_corners::<8>(block, 0x00ff_00ff_00ff_00ff);
-    swap_corners::<4>(block, 0x0f0f_0f0f_0f0f_0f0f);
-    swap_corners::<2>(block, 0x3333_3333_3333_3333);
-    swap_corners::<1>(block, 0x5555_5555_5555_5555);
-}
-
-#[inline(always)]
-fn swap_corners<const SIDE: usize>(block: &mut [u64; 64], low_columns: u64) {
-    for pair in 0..32 {
-        let top = pair / SIDE * 2 * SIDE + pair % SIDE;
-        let difference = (block[top] >> SIDE ^ block[top + SIDE]) & low_columns;
-        block[top] ^= difference << SIDE;
-        block[top + SIDE] ^= difference;
     }
 }

@@ -74,9 +74,9 @@ impl Classes {
             self.usage.push(Usage { unspent: low_bits(colors - first), ..Usage::default() });
         }
 
-        if crate::tune(2, 0) > 0 {
+        if crate::tune(2, 4) > 0 {
             let mut pending = rest.clone();
-            let mut failures = crate::tune(2, 0);
+            let mut failures = crate::tune(2, 4);
             while let Some(node) = pending.pop_lowest() {
                 if self.recolor(simd, conflicts, candidates, node) {
                     rest.toggle(node);
@@ -178,11 +178,11 @@ impl Classes {
 
     #[inline(always)]
     fn pick(&self, run: usize, mut colors: u64) -> usize {
-        if crate::tune(4, 0) & 1 != 0 {
+        if crate::tune(4, 3) & 1 != 0 {
             let relied = colors & self.usage[run].relied_on;
             colors = if relied != 0 { relied } else { colors };
         }
-        if crate::tune(4, 0) & 2 != 0 {
+        if crate::tune(4, 3) & 2 != 0 {
             colors.trailing_zeros() as usize
         } else {
             colors.ilog2() as usize

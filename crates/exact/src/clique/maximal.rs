@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::neighborhoods::{Neighborhoods, Peeled, RowWriter};
 use crate::bits::{BitMatrix, Bits, members, with_width};
 use crate::monitor::{Controls, Monitor, control_setters};
+use crate::simd::Simd;
 use crate::stream::{Batch, Callback, Stream, collect_sorted, lock};
 use crate::{Count, Stats};
 
@@ -214,7 +215,7 @@ impl Walker {
                     self.writer.choose(root_count, inner.iter().copied());
                     with_width!(crate::bits::stride_for(inner.len()), S => shared.monitor.simd.run(
                         #[inline(always)]
-                        |_| self.walk::<S>(shared, root)
+                        |simd| self.walk::<S>(simd, shared, root)
                     ));
                 }
             }
@@ -223,9 +224,9 @@ impl Walker {
     }
 
     #[inline(always)]
-    fn load(&mut self, shared: &Shared, root: usize) {
+    fn load(&mut self, simd: Simd, shared: &Shared, root: usize) {
         let neighborhoods = &shared.neighborhoods;
-        self.writer.fill(neighborhoods, &mut self.matrix);
+        self.writer.fill(simd, neighborhoods, &mut self.matrix);
         self.rows.clear();
         self.rows.extend_from_slice(self.matrix.words());
         self.excluded.clear();
@@ -243,8 +244,8 @@ impl Walker {
     }
 
     #[inline(always)]
-    fn walk<S: Bits>(&mut self, shared: &Shared, root: usize) {
-        self.load(shared, root);
+    fn walk<S: Bits>(&mut self, simd: Simd, shared: &Shared, root: usize) {
+        self.load(simd, shared, root);
         self.clique.clear();
         self.clique.push(shared.neighborhoods.ids[root]);
         let mut levels: Vec<Level<S>> = Vec::new();

@@ -15,9 +15,9 @@
 //! Listing first proves the clique number, then searches again with that fixed target and without
 //! the reductions that lose ties. [`MaximalCliques`] is the Bron–Kerbosch algorithm.
 
-mod bounds;
-mod coloring;
-mod greedy;
+pub(crate) mod bounds;
+pub(crate) mod coloring;
+pub(crate) mod greedy;
 mod local_search;
 mod maximal;
 mod neighborhoods;

@@ -10,6 +10,7 @@ use graphsieve_graph::{Degeneracy, Graph, Mapped, Node};
 
 use crate::bits::BitMatrix;
 use crate::monitor::Monitor;
+use crate::simd::Simd;
 
 /// The nodes of at least some degree, peeled.
 pub(crate) struct Peeled<'g> {
@@ -147,13 +148,13 @@ impl RowWriter {
 
     /// Makes `matrix` the adjacency matrix of the columns.
     #[inline(always)]
-    pub fn fill(&mut self, neighborhoods: &Neighborhoods, matrix: &mut BitMatrix) {
+    pub fn fill(&mut self, simd: Simd, neighborhoods: &Neighborhoods, matrix: &mut BitMatrix) {
         matrix.reset(self.columns.len());
         for row in 1..self.columns.len() {
             let inner = neighborhoods.inner(self.columns[row] as usize);
             self.write(inner, &mut matrix.row_mut(row)[..row.div_ceil(64)]);
         }
-        matrix.mirror();
+        matrix.mirror(simd);
     }
 
     /// Sets `row` to the columns among `ranks`, all of which lie within `row`.

@@ -16,6 +16,7 @@ use super::partition::stable_partition;
 use super::subproblem::{Subproblem, Value, value_of};
 use crate::bits::{Bits, members, with_width};
 use crate::monitor::Monitor;
+use crate::simd::Simd;
 
 /// From this density on, a set of nodes is searched as one matrix.
 const MATRIX_DENSITY: f64 = 0.25;
@@ -161,7 +162,7 @@ impl<'a> Plan<'a> {
     pub fn fill(&self, problem: &mut Subproblem, writer: &mut RowWriter, monitor: &Monitor) {
         monitor.simd.run(
             #[inline(always)]
-            |_| writer.fill(&self.neighborhoods, &mut problem.conflicts),
+            |simd| writer.fill(simd, &self.neighborhoods, &mut problem.conflicts),
         );
         problem.conflicts.complement();
         problem.ids.clear();
@@ -175,7 +176,7 @@ impl<'a> Plan<'a> {
         if unordered.len() > 0 {
             let head = with_width!(unordered.conflicts.stride(), S => monitor.simd.run(
                 #[inline(always)]
-                |_| self.order_head::<S>(&unordered, wanted, monitor)
+                |simd| self.order_head::<S>(simd, &unordered, wanted, monitor)
             ));
             self.head = Arc::new(head);
         }
@@ -185,6 +186,7 @@ impl<'a> Plan<'a> {
     #[inline(always)]
     fn order_head<S: Bits>(
         &mut self,
+        simd: Simd,
         unordered: &Subproblem,
         wanted: Wanted,
         monitor: &Monitor,
@@ -198,7 +200,7 @@ impl<'a> Plan<'a> {
         } else {
             sorter.by_degeneracy(unordered, &all);
         }
-        head.select(unordered, &sorter.order, &mut blocks);
+        head.select(simd, unordered, &sorter.order, &mut blocks);
 
         let mut candidates = all.clone();
         let mut clique = Vec::new();
@@ -246,7 +248,7 @@ impl<'a> Plan<'a> {
             return head;
         }
         let mut partitioned = Subproblem::default();
-        partitioned.select(&head, &classes.concat(), &mut blocks);
+        partitioned.select(simd, &head, &classes.concat(), &mut blocks);
         partitioned.keeps_order = true;
         partitioned
     }

@@ -42,6 +42,8 @@ pub struct CliqueSearch<'a> {
     pub(super) graph: &'a Graph,
     pub(super) required: Vec<Node>,
     warm_start: Vec<Node>,
+    /// The warm start is known to be a largest clique.
+    is_proven: bool,
     limit: Option<u64>,
     pub(crate) controls: Controls<'a>,
 }
@@ -83,7 +85,14 @@ impl<'a> CliqueSearch<'a> {
     /// A search of `graph` without limits.
     pub fn new(graph: &'a Graph) -> Self {
         let (required, warm_start) = Default::default();
-        Self { graph, required, warm_start, limit: None, controls: Controls::default() }
+        Self {
+            graph,
+            required,
+            warm_start,
+            is_proven: false,
+            limit: None,
+            controls: Controls::default(),
+        }
     }
 
     control_setters!('a);
@@ -101,6 +110,11 @@ impl<'a> CliqueSearch<'a> {
         verify_clique(self.graph, clique)?;
         self.warm_start = clique.to_vec();
         Ok(self)
+    }
+
+    /// Starts from a clique that was proven largest by other means.
+    pub(crate) fn proven(self, clique: &[Node]) -> Self {
+        Self { warm_start: clique.to_vec(), is_proven: true, ..self }
     }
 
     /// Lists or counts at most `limit` cliques. If there are more, the status is
@@ -204,14 +218,14 @@ impl<'a> CliqueSearch<'a> {
             }
         };
         plan.offer(warm_start);
-        plan.upper_bound += scope.unsearched;
+        plan.upper_bound =
+            if self.is_proven { plan.best_value } else { plan.upper_bound + scope.unsearched };
 
         let shown =
             |value| shown.map_or(scope.total(value) as f64, |show| show(scope.total(value)));
         let enough = if any { floor } else { plan.upper_bound };
-        let (goal, work_limit) = (Goal::Improve { enough }, usize::MAX);
-        let pass =
-            Pass { plan: &plan, monitor, goal, target: floor, shard, shown: &shown, work_limit };
+        let goal = Goal::Improve { enough };
+        let pass = Pass { plan: &plan, monitor, goal, target: floor, shard, shown: &shown };
         let outcome = pass.run();
         let proof = if outcome.complete { Status::Optimal } else { monitor.status() };
         let proven = outcome.best_value.max(floor.saturating_sub(1)).min(plan.upper_bound);
@@ -240,16 +254,7 @@ impl<'a> CliqueSearch<'a> {
             let (best, best_value) = (outcome.best, outcome.best_value);
             let plan = Plan { best, best_value, upper_bound: best_value, ..plan };
             let goal = Goal::List(&stream);
-            Pass {
-                plan: &plan,
-                monitor,
-                goal,
-                target: best_value,
-                shard,
-                shown: &shown,
-                work_limit,
-            }
-            .run();
+            Pass { plan: &plan, monitor, goal, target: best_value, shard, shown: &shown }.run();
         } else if shard.is_none_or(|shard| shard.index() == 1) {
             list_single_nodes(scope, &stream, monitor);
         }

@@ -243,13 +243,18 @@ impl<'w, 'a, 'c> Worker<'w, 'a, 'c> {
             if branch_count >= threshold && (narrows || !problem.keeps_order) {
                 if problem.keeps_order || (problem.is_weighted() && crate::tune(13, 0) > 0) {
                     self.sorter.unchanged(&candidates);
-                } else if branch_count >= crate::tune(7, 1000) {
+                } else if branch_count >= crate::tune(7, 12) {
                     self.sorter.by_degeneracy(problem, &candidates);
                 } else {
                     self.sorter.by_degree(problem, &candidates);
                 }
                 let mut inner = self.spare_problem();
-                Arc::make_mut(&mut inner).select(problem, &self.sorter.order, &mut self.blocks);
+                Arc::make_mut(&mut inner).select(
+                    simd,
+                    problem,
+                    &self.sorter.order,
+                    &mut self.blocks,
+                );
                 self.work += 4 * count;
                 return self.enter(inner, value, Entry::Sorted);
             }

@@ -3,6 +3,7 @@
 use graphsieve_graph::{Graph, Node};
 
 use crate::bits::{BitMatrix, count_shared, toggle};
+use crate::simd::Simd;
 
 /// The worth of a clique: its size, or its weight as an exact integer.
 pub(crate) type Value = u128;
@@ -58,8 +59,14 @@ impl Subproblem {
 
     /// Becomes the part of `source` on its rows `order`, in that order.
     #[inline(always)]
-    pub fn select(&mut self, source: &Self, order: &[u32], blocks: &mut Vec<[u64; 64]>) {
-        self.conflicts.select(&source.conflicts, order, blocks);
+    pub fn select(
+        &mut self,
+        simd: Simd,
+        source: &Self,
+        order: &[u32],
+        blocks: &mut Vec<[u64; 64]>,
+    ) {
+        self.conflicts.select(simd, &source.conflicts, order, blocks);
         self.ids.clear();
         self.ids.extend(order.iter().map(|&v| source.ids[v as usize]));
         self.weights.clear();

@@ -38,8 +38,6 @@ pub(crate) struct Pass<'a, 'c> {
     pub shard: Option<Shard>,
     /// Turns a worth into what the observer is told.
     pub shown: &'a (dyn Fn(Value) -> f64 + Sync),
-    /// Gives up after about this much work, without stopping the monitor.
-    pub work_limit: usize,
 }
 
 /// What a pass found.
@@ -111,9 +109,7 @@ impl<'a, 'c> Team<'a, 'c> {
 
     /// Whether workers should return. Whoever asks must leave its work if so.
     pub fn is_over(&self) -> bool {
-        if !self.over.load(Relaxed)
-            && (self.pass.monitor.must_stop() || self.work.load(Relaxed) > self.pass.work_limit)
-        {
+        if !self.over.load(Relaxed) && self.pass.monitor.must_stop() {
             self.abandoned.store(true, Relaxed);
             self.over.store(true, Relaxed);
         }
