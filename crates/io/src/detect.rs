@@ -16,7 +16,7 @@ pub(crate) fn from_bytes(head: &[u8], name: &str) -> Result<Option<Format>> {
         [b'\n', b'c' | b'p', b' ' | b'\t' | b'\n', ..] if digits > 0 => {
             return Ok(Some(Format::DimacsBinary));
         }
-        _ if head.is_empty() && !by_name.is_some_and(Format::is_stream) => "the file is empty",
+        _ if head.is_empty() => "the file is empty",
         _ if head.get(257..262) == Some(b"ustar") && head.contains(&0) => {
             "this is a tar archive; unpack it first"
         }

@@ -84,6 +84,9 @@ fn messages_name_the_line_and_the_cause() {
     let deep = format!("graph [ {}", "a [ ".repeat(2000));
     let cases = [
         ("", "f: the file is empty"),
+        ("from,to\n#a,b\nb,c\n", "line 2: \"#a,b\" may be a comment or an edge"),
+        ("1,2\n#DIV/0!,2\n2,3\n", "line 2: \"#DIV/0!\" among numbered nodes"),
+        ("1 2\n2 3\n３ 4\n", "line 3"),
         ("1 2\n3\n", "line 2: expected two nodes"),
         ("5 2\n1 2\n2 3\n", "line 1: the row may be an edge, or a size line"),
         ("1,2\n2,3\nTotal,5\n", "line 3: \"Total\" among numbered nodes"),

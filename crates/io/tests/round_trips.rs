@@ -69,9 +69,9 @@ proptest! {
             let (line, mut rows) = (written(Writer::new(&graph), format), [u64::MAX; 64]);
             let nodes = nauty::decode_small(line.trim_ascii(), &mut rows).unwrap();
             prop_assert_eq!(nodes, Some(graph.node_count()).filter(|&nodes| nodes <= 64));
-            for u in 0..nodes.unwrap_or(0) {
+            for (u, &row) in rows[..nodes.unwrap_or(0)].iter().enumerate() {
                 let expected: u64 = graph.neighbors(u as u32).iter().map(|v| 1 << v).sum();
-                prop_assert_eq!(rows[u], expected);
+                prop_assert_eq!(row, expected);
             }
         }
     }

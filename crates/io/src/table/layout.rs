@@ -83,7 +83,9 @@ impl Layout {
 
     /// Whether the line is a comment, a code fence or Excel's `sep=` hint.
     pub fn is_comment(&self, line: &[u8]) -> bool {
+        const CELL_ERRORS: [&[u8]; 5] = [b"#N/A", b"#DIV/0!", b"#REF!", b"#VALUE!", b"#NAME?"];
         match line.trim_ascii_start() {
+            cell @ [b'#', ..] if CELL_ERRORS.iter().any(|error| cell.starts_with(error)) => false,
             [b'#', b'0'..=u8::MAX, ..] => !self.hash_labels,
             [b'#' | b'%', ..] | [b'`', b'`', b'`', ..] | [b'/', b'/', b' ', ..] => true,
             [b's', b'e', b'p', b'=', _, rest @ ..] => rest.trim_ascii().is_empty(),

@@ -81,12 +81,11 @@ impl Edges {
             && 2 * word_count < texts.len()
         {
             let word_text = excerpt(word.as_bytes());
-            if word_count <= 2
-                && (names::is_missing(word.as_bytes()) || names::is_total(word.as_bytes()))
-            {
+            let is_stray = names::is_missing(word.as_bytes()) || names::is_total(word.as_bytes());
+            if (is_stray && word_count <= 2) || word.chars().all(char::is_numeric) {
                 return Err(ReadError::ambiguous(format_args!(
-                    "{word_text} among numbered nodes looks like a missing value or a totals row; \
-                     remove the row, or pass `--verbatim-labels` if it is a node"
+                    "{word_text} among numbered nodes looks like a missing value, a total or a \
+                     mistyped number; mend the row, or pass `--verbatim-labels` if it is a node"
                 ))
                 .at_line(*line));
             }
@@ -127,7 +126,9 @@ impl Edges {
 fn whole_number(text: &[u8]) -> Option<u64> {
     const EXACT: f64 = (1u64 << 53) as f64;
     integer(text).or_else(|| {
-        let value = real(text).filter(|_| text[0].is_ascii_digit() && text.contains(&b'.'))?;
+        // `2E5` alone is more likely a name than a number.
+        let is_decimal = text.contains(&b'.') || text.contains(&b'+');
+        let value = real(text).filter(|_| text[0].is_ascii_digit() && is_decimal)?;
         (value.fract() == 0.0 && value < EXACT).then_some(value as u64)
     })
 }

@@ -36,11 +36,22 @@ pub(super) fn parse(block: &Block, layout: &Layout) -> Result<Rows> {
             continue;
         }
         let line = line_from(bytes, position);
+        let locate = |error: ReadError| error.at_line(block.line_at(position));
         if layout.is_comment(line) {
+            let under_header = layout.width.is_some() && layout.body_start > 0;
+            let like_a_row = matches!(line, [b'#' | b'%', b'0'..=u8::MAX, ..])
+                && separator != BLANKS
+                && line.contains(&separator);
+            if under_header && like_a_row {
+                return Err(locate(ReadError::ambiguous(format_args!(
+                    "{} may be a comment or an edge; put a space after the mark of a comment, or \
+                     quotes around a label",
+                    excerpt(line)
+                ))));
+            }
             position += line.len();
             continue;
         }
-        let locate = |error: ReadError| error.at_line(block.line_at(position));
         let mut next = fields::split(bytes, position, separator, &mut fields).map_err(locate)?;
         // Files of numbers often mix tabs and spaces.
         let numbers_and_blanks = |field: &Field<'_>| {
