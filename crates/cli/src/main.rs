@@ -28,6 +28,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Describe the graph as it was read
+    Info(commands::info::Args),
+    /// Write a graph file in another format
+    Convert(commands::convert::Args),
+    /// Write a seeded random graph
+    Generate(commands::generate::Args),
     /// Find all maximum cliques, one of them, their number, or the maximal cliques
     Cliques(commands::cliques::Args),
     /// Combine the JSON results of `cliques --shard`
@@ -39,6 +45,9 @@ fn run(cli: &Cli) -> anyhow::Result<()> {
         rayon::ThreadPoolBuilder::new().num_threads(threads.get().into()).build_global()?;
     }
     match &cli.command {
+        Command::Info(args) => commands::info::run(args, cli.json),
+        Command::Convert(args) => commands::convert::run(args, cli.json),
+        Command::Generate(args) => commands::generate::run(args, cli.json),
         Command::Cliques(args) => commands::cliques::run(args, cli.json),
         Command::Merge(args) => commands::merge::run(args, cli.json),
     }

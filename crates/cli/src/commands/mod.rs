@@ -1,4 +1,7 @@
 //! One module for each subcommand.
 
 pub mod cliques;
+pub mod convert;
+pub mod generate;
+pub mod info;
 pub mod merge;
