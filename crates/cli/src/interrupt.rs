@@ -18,10 +18,16 @@ pub fn token() -> CancelToken {
     HANDLER.call_once(|| {
         // Without a handler, Ctrl-C still ends the process.
         _ = ctrlc::set_handler(|| {
+            if happened() {
+                std::process::exit(EXIT_STATUS.into());
+            }
             TOKEN.cancel();
-            let mut output = output::lock();
-            _ = output.flush();
-            std::process::exit(EXIT_STATUS.into());
+            // Waiting on another thread leaves this one free for a second Ctrl-C.
+            std::thread::spawn(|| {
+                let mut output = output::lock();
+                _ = output.flush();
+                std::process::exit(EXIT_STATUS.into());
+            });
         });
     });
     TOKEN.clone()

@@ -38,6 +38,8 @@ enum Command {
     Cliques(commands::cliques::Args),
     /// Combine the JSON results of `cliques --shard`
     Merge(commands::merge::Args),
+    /// Find a maximum stable (independent) set, or a minimum vertex cover
+    Stable(commands::stable::Args),
 }
 
 fn run(cli: &Cli) -> anyhow::Result<()> {
@@ -49,6 +51,7 @@ fn run(cli: &Cli) -> anyhow::Result<()> {
         Command::Convert(args) => commands::convert::run(args, cli.json),
         Command::Generate(args) => commands::generate::run(args, cli.json),
         Command::Cliques(args) => commands::cliques::run(args, cli.json),
+        Command::Stable(args) => commands::stable::run(args, cli.json),
         Command::Merge(args) => commands::merge::run(args, cli.json),
     }
 }

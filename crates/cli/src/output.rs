@@ -89,11 +89,11 @@ pub fn write_set(
     writeln!(output)
 }
 
-/// What a status means for a bound, as a phrase.
-pub fn proof(status: Status, upper_bound: impl Display) -> String {
+/// What a status means, as a phrase. `bound` reads like "at most 12".
+pub fn proof(status: Status, bound: impl Display) -> String {
     match status {
         Status::Optimal => "proven optimal".to_owned(),
-        _ => format!("not proven ({}); the optimum is at most {upper_bound}", reason(status)),
+        _ => format!("not proven ({}); the optimum is {bound}", reason(status)),
     }
 }
 
@@ -126,10 +126,6 @@ impl<'a, W: Write> SetList<'a, W> {
     pub fn new(output: W, json: bool, key: Option<&'a str>, labels: &'a Labels) -> Self {
         let (object, shown) = (Object::new(output), BTreeSet::new());
         Self { object, json, labels, key, shown, len: 0, failure: None }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.len == 0
     }
 
     /// Adds a set unless it is empty, and breaks once the output has failed.

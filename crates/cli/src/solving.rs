@@ -1,5 +1,6 @@
 //! What the solving commands share: their limits, the progress bar, timing, and the loop over graphs.
 
+use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
@@ -7,9 +8,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, anyhow};
 use graphsieve::io::{GraphFile, Graphs};
 use graphsieve::{
-    Count, Decision, Enumeration, Labels, Node, Progress, SearchError, SimdLevel, Solution,
+    Count, Decision, Enumeration, Labels, Node, Progress, SearchError, SimdLevel, Solution, Status,
+    WeightedSolution,
 };
 use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
 
 use crate::interrupt;
 use crate::output::{self, Object, SetList};
@@ -44,6 +47,22 @@ macro_rules! limited {
     };
 }
 pub(crate) use limited;
+
+/// Evaluates `$body` with the job's node weights, whichever type they have.
+macro_rules! with_weights {
+    ($job:expr, $weights:ident => $body:expr) => {
+        match &$job.file.weights {
+            Some(graphsieve::io::NodeWeights::Integer($weights)) => $body,
+            Some(graphsieve::io::NodeWeights::Real($weights)) => $body,
+            None => {
+                $crate::output::note("note: the file has no node weights, so each node weighs 1");
+                let $weights = &vec![1u64; $job.file.graph.node_count()];
+                $body
+            }
+        }
+    };
+}
+pub(crate) use with_weights;
 
 /// One graph being solved.
 pub struct Job<'a> {
@@ -121,13 +140,12 @@ impl<'a> Job<'a> {
     ) -> anyhow::Result<()> {
         let Enumeration { best, count, status, .. } = enumeration;
         let mut count = *count;
-        if count == Count::AtLeast(0) && *status != graphsieve::Status::Truncated && best.size() > 0
-        {
+        if count == Count::AtLeast(0) && *status != Status::Truncated && best.size() > 0 {
             _ = list.push(&best.nodes);
             count = Count::AtLeast(1);
         }
         let headline = || match (best.status, count) {
-            (graphsieve::Status::Optimal, count) => {
+            (Status::Optimal, count) => {
                 let plural = if count.found() == 1 { "" } else { "s" };
                 let end = count.exact().map_or(output::reason(*status), |_| "proven");
                 format!("{count} maximum {noun}{plural} of size {} ({end})", best.size())
@@ -144,6 +162,37 @@ impl<'a> Job<'a> {
         )
     }
 
+    /// Prints a heaviest set: in JSON as the only entry of `list_key`, or else as `nodes`.
+    pub fn finish_weighted<Total: Serialize + Display + Copy>(
+        &self,
+        output: impl Write,
+        noun: &str,
+        list_key: Option<&'a str>,
+        best: Result<WeightedSolution<Total>, SearchError>,
+    ) -> anyhow::Result<()> {
+        let labels = &self.file.labels;
+        let WeightedSolution { nodes, weight, upper_bound, status, .. } =
+            best.map_err(|error| named(error, labels))?;
+        let mut list = self.list(output, list_key.or((!self.json).then_some("nodes")));
+        _ = list.push(&nodes);
+        self.finish(
+            list,
+            |object| {
+                if list_key.is_none() {
+                    object.nodes("nodes", &nodes, labels)?;
+                }
+                object.field("size", nodes.len())?.field("weight", weight)?;
+                object.field("upper_bound", upper_bound)?.field("status", status.as_str())
+            },
+            || {
+                format!(
+                    "a {noun} of weight {weight}, {}",
+                    output::proof(status, format!("at most {upper_bound}"))
+                )
+            },
+        )
+    }
+
     /// Prints the answer to "is there a `noun` of this size?".
     pub fn finish_decision(
         &self,
@@ -153,8 +202,8 @@ impl<'a> Job<'a> {
         decision: &Decision,
     ) -> anyhow::Result<()> {
         let (exists, nodes, status) = match decision {
-            Decision::Yes(nodes) => (Some(true), &nodes[..], graphsieve::Status::Optimal),
-            Decision::No => (Some(false), &[][..], graphsieve::Status::Optimal),
+            Decision::Yes(nodes) => (Some(true), &nodes[..], Status::Optimal),
+            Decision::No => (Some(false), &[][..], Status::Optimal),
             Decision::Unknown(status) => (None, &[][..], *status),
         };
         let headline = || match exists {
@@ -190,7 +239,11 @@ impl<'a> Job<'a> {
 }
 
 pub fn solution_headline(noun: &str, best: &Solution) -> String {
-    format!("a {noun} of size {}, {}", best.size(), output::proof(best.status, best.upper_bound))
+    format!(
+        "a {noun} of size {}, {}",
+        best.size(),
+        output::proof(best.status, format!("at most {}", best.upper_bound))
+    )
 }
 
 /// The error, with the file's labels in place of node ids.

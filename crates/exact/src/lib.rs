@@ -18,13 +18,3 @@ pub use simd::SimdLevel;
 pub use stream::Count;
 pub use verify::{verify_clique, verify_maximal_clique, verify_stable_set, verify_vertex_cover};
 pub use weights::Weight;
-
-pub static TUNE: [std::sync::atomic::AtomicUsize; 40] =
-    [const { std::sync::atomic::AtomicUsize::new(0) }; 40];
-#[inline(always)]
-pub(crate) fn tune(at: usize, default: usize) -> usize {
-    match TUNE[at].load(std::sync::atomic::Ordering::Relaxed) {
-        0 => default,
-        v => v - 1,
-    }
-}

@@ -1,14 +1,10 @@
 //! `graphsieve cliques`: maximum, heaviest and maximal cliques.
 
-use std::fmt::Display;
 use std::io::Write;
 use std::time::Instant;
 
 use graphsieve::clique::{CliqueSearch, MaximalCliques, Question, Shard};
-use graphsieve::io::NodeWeights;
 use graphsieve::save::Checksum;
-use graphsieve::{SearchError, WeightedSolution};
-use serde::Serialize;
 
 use crate::input::Input;
 use crate::solving::{self, Job, Limits, limited};
@@ -87,16 +83,9 @@ impl Args {
         } else if let Some(size) = self.has_size {
             job.finish_decision(output, "clique", size, &search.has_size(size))
         } else if self.weighted {
-            match &job.file.weights {
-                Some(NodeWeights::Integer(weights)) => {
-                    heaviest(job, search.heaviest(weights), output)
-                }
-                Some(NodeWeights::Real(weights)) => heaviest(job, search.heaviest(weights), output),
-                None => {
-                    output::note("note: the file has no node weights, so each node weighs 1");
-                    heaviest(job, search.heaviest(&vec![1u32; graph.node_count()]), output)
-                }
-            }
+            solving::with_weights!(job, weights => {
+                job.finish_weighted(output, "clique", Some("cliques"), search.heaviest(weights))
+            })
         } else if self.one {
             one(job, &search, output)
         } else {
@@ -191,29 +180,5 @@ fn one(job: &Job, search: &CliqueSearch, output: impl Write) -> anyhow::Result<(
             object.field("count", None::<u64>)?.field("status", best.status.as_str())
         },
         || solving::solution_headline("clique", &best),
-    )
-}
-
-fn heaviest<Total: Serialize + Display + Copy>(
-    job: &Job,
-    best: Result<WeightedSolution<Total>, SearchError>,
-    output: impl Write,
-) -> anyhow::Result<()> {
-    let best = best.map_err(|error| solving::named(error, &job.file.labels))?;
-    let mut list = job.list(output, Some("cliques"));
-    _ = list.push(&best.nodes);
-    job.finish(
-        list,
-        |object| {
-            object.field("size", best.nodes.len())?.field("weight", best.weight)?;
-            object.field("upper_bound", best.upper_bound)?.field("status", best.status.as_str())
-        },
-        || {
-            format!(
-                "a clique of weight {}, {}",
-                best.weight,
-                output::proof(best.status, best.upper_bound)
-            )
-        },
     )
 }

@@ -91,7 +91,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     writeln!(
         output,
         "{number} of size {size}, {}",
-        output::proof(merged.status, merged.upper_bound)
+        output::proof(merged.status, format!("at most {}", merged.upper_bound))
     )?;
     for clique in merged.cliques.iter().take(output::SETS_SHOWN) {
         output::write_set(output, clique.iter())?;

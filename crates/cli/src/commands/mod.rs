@@ -5,3 +5,5 @@ pub mod convert;
 pub mod generate;
 pub mod info;
 pub mod merge;
+pub mod stable;
+mod stable_stream;

@@ -8,10 +8,15 @@
 //!   every class. A class with one possible node forces that node; a class with none ends the
 //!   assumption. The classes involved, together with a further stable set of nodes refuted in
 //!   this way, hold no more of a clique than those classes alone. Each class serves only once.
+//!
+//! Where `k + 1` classes colour everything, the clique meets each, which allows a stronger filter.
 
 use super::coloring::take_class;
-use crate::bits::{Bits, low_bits};
+use crate::bits::{Bits, low_bits, members};
 use crate::simd::{Lanes, Simd};
+
+/// After this many nodes resist recolouring, or refutation, the rest are not tried.
+const FAILURES_ALLOWED: usize = 6;
 
 /// Reusable space for [`Classes::branches`].
 #[derive(Debug, Default)]
@@ -47,13 +52,31 @@ enum Finding {
 
 impl Classes {
     /// Some of `candidates`, such that every clique of more than `colors` nodes contains one.
-    #[inline(always)]
+    ///
+    /// With `may_filter`, it may also drop candidates that are in no such clique.
+    #[inline(never)]
     pub fn branches<S: Bits>(
         &mut self,
         simd: Simd,
         conflicts: &[u64],
-        candidates: &S,
+        candidates: &mut S,
         colors: usize,
+        may_filter: bool,
+    ) -> S {
+        simd.run(
+            #[inline(always)]
+            |simd| self.color_and_absorb(simd, conflicts, candidates, colors, may_filter),
+        )
+    }
+
+    #[inline(always)]
+    fn color_and_absorb<S: Bits>(
+        &mut self,
+        simd: Simd,
+        conflicts: &[u64],
+        candidates: &mut S,
+        colors: usize,
+        may_filter: bool,
     ) -> S {
         let width = candidates.width();
         self.reserve(colors, width);
@@ -65,32 +88,37 @@ impl Classes {
             }
             self.store(color, &class);
         }
-        if colors < crate::tune(1, 2) {
+        if colors < 2 {
             return rest;
         }
+        if may_filter {
+            let mut beyond = rest.clone();
+            take_class(conflicts, &mut beyond);
+            if beyond.is_clear() {
+                self.store(colors, &rest);
+                return self.filter(conflicts, candidates, colors + 1);
+            }
+        }
+        let candidates = &*candidates;
         self.len = colors;
         self.usage.clear();
         for first in (0..colors).step_by(64) {
             self.usage.push(Usage { unspent: low_bits(colors - first), ..Usage::default() });
         }
 
-        if crate::tune(2, 4) > 0 {
-            let mut pending = rest.clone();
-            let mut failures = crate::tune(2, 4);
-            while let Some(node) = pending.pop_lowest() {
-                if self.recolor(simd, conflicts, candidates, node) {
-                    rest.toggle(node);
-                } else {
-                    failures -= 1;
-                    if failures == 0 {
-                        break;
-                    }
-                }
+        let (mut untried, mut failures_left) = (rest.clone(), FAILURES_ALLOWED);
+        while failures_left > 0
+            && let Some(node) = untried.pop_lowest()
+        {
+            if self.recolor(simd, conflicts, candidates, node) {
+                rest.toggle(node);
+            } else {
+                failures_left -= 1;
             }
         }
 
         let mut branches = rest.clone();
-        let mut failures_left = crate::tune(3, 3);
+        let mut failures_left = FAILURES_ALLOWED;
         while !rest.is_clear() && failures_left > 0 {
             let mut stable_set = take_class(conflicts, &mut rest);
             while let Some(node) = stable_set.pop_lowest() {
@@ -108,6 +136,35 @@ impl Classes {
             }
         }
         branches
+    }
+
+    /// With exactly as many classes as the clique needs nodes, it meets each of them. So a node in
+    /// conflict with a whole class is dropped, and the smallest class is enough to branch on.
+    #[inline(always)]
+    fn filter<S: Bits>(&mut self, conflicts: &[u64], candidates: &mut S, colors: usize) -> S {
+        loop {
+            let before = candidates.count();
+            let mut smallest = (usize::MAX, 0);
+            for color in (0..colors).rev() {
+                let class = self.load(color, candidates);
+                let mut unsupported = candidates.clone();
+                for node in members(class.as_ref()) {
+                    unsupported.intersect(class.row_in(conflicts, node));
+                }
+                candidates.subtract(unsupported.as_ref());
+                let size = class.count();
+                if size == 0 {
+                    return class;
+                }
+                if size < smallest.0 {
+                    smallest = (size, color);
+                }
+            }
+            self.work += before;
+            if candidates.count() == before {
+                return self.load(smallest.1, candidates);
+            }
+        }
     }
 
     #[inline(always)]
@@ -176,19 +233,14 @@ impl Classes {
         Finding::Unit(color)
     }
 
+    /// One of `colors`, if possible one that is relied on already, so that fewer are spent.
     #[inline(always)]
-    fn pick(&self, run: usize, mut colors: u64) -> usize {
-        if crate::tune(4, 3) & 1 != 0 {
-            let relied = colors & self.usage[run].relied_on;
-            colors = if relied != 0 { relied } else { colors };
-        }
-        if crate::tune(4, 3) & 2 != 0 {
-            colors.trailing_zeros() as usize
-        } else {
-            colors.ilog2() as usize
-        }
+    fn pick(&self, run: usize, colors: u64) -> usize {
+        let relied_on = colors & self.usage[run].relied_on;
+        (if relied_on != 0 { relied_on } else { colors }).trailing_zeros() as usize
     }
 
+    /// Finds `node` a place in some class, moving at most one other node.
     #[inline(always)]
     fn recolor<S: Bits>(&mut self, simd: Simd, conflicts: &[u64], all: &S, node: usize) -> bool {
         let neighbors = all.minus(all.row_in(conflicts, node));
@@ -196,7 +248,7 @@ impl Classes {
             let (none, at_most_one) = self.tally(simd, run, &neighbors);
             let valid = self.usage[run].unspent;
             if none & valid != 0 {
-                self.add(run * 64 + (none & valid).trailing_zeros() as usize, all, node);
+                self.toggle_member(run * 64 + (none & valid).trailing_zeros() as usize, all, node);
                 return true;
             }
             let mut units = at_most_one & valid;
@@ -208,9 +260,9 @@ impl Classes {
                 for run in 0..self.runs::<S>() {
                     let free = self.tally(simd, run, &blocked).0 & self.usage[run].unspent;
                     if free != 0 {
-                        self.add(run * 64 + free.trailing_zeros() as usize, all, moved);
-                        self.add(color, all, moved);
-                        self.add(color, all, node);
+                        self.toggle_member(run * 64 + free.trailing_zeros() as usize, all, moved);
+                        self.toggle_member(color, all, moved);
+                        self.toggle_member(color, all, node);
                         return true;
                     }
                 }
@@ -220,7 +272,7 @@ impl Classes {
     }
 
     #[inline(always)]
-    fn add<S: Bits>(&mut self, color: usize, all: &S, node: usize) {
+    fn toggle_member<S: Bits>(&mut self, color: usize, all: &S, node: usize) {
         self.lanes[color / 8 * all.width() + node / 64].0[color % 8] ^= 1 << (node % 64);
     }
 

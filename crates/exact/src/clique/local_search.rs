@@ -1,8 +1,8 @@
-//! Local search for a large clique, after Pullan and Hoos's dynamic local search.
+//! Local search for a large clique. Two kinds of phase alternate.
 //!
-//! The clique grows while it can, then swaps single nodes, and is perturbed when both are
-//! exhausted. Phases alternate between choosing at random and preferring nodes that were seldom in
-//! a clique, which finds cliques hidden among nodes of low degree.
+//! Tabu search always brings in a node with fewest conflicts, and keeps out those that just left.
+//! Pullan and Hoos's dynamic local search climbs again and again, preferring nodes that were
+//! seldom in a clique, which finds cliques hidden among nodes of low degree.
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -11,8 +11,22 @@ use super::subproblem::{Subproblem, Value, value_of};
 use crate::bits::{Bits, contains, members, with_width};
 use crate::simd::Simd;
 
-/// For each phase, the perturbations between two cuts in all penalties. At 1, none builds up.
-const PENALTY_DELAYS: [u32; 4] = [1, 2, 1, 15];
+#[derive(Clone, Copy)]
+enum Phase {
+    Tabu,
+    /// All penalties drop by one after every `delay` climbs.
+    Penalties {
+        delay: u32,
+    },
+}
+
+const PHASES: [Phase; 4] =
+    [Phase::Tabu, Phase::Penalties { delay: 2 }, Phase::Tabu, Phase::Penalties { delay: 15 }];
+
+const PHASE_STEPS_PER_NODE: usize = 20;
+/// A random node is forced in about this often.
+const MOVES_PER_KICK: u32 = 2000;
+const LONGEST_TABU: usize = 64;
 
 pub(crate) struct LocalSearch {
     rng: Xoshiro256PlusPlus,
@@ -22,7 +36,11 @@ pub(crate) struct LocalSearch {
     penalties: Vec<u32>,
     value: Value,
     last_added: usize,
-    perturbations: u32,
+    restarts: u32,
+    /// Nodes that may not return yet.
+    tabu: Vec<u64>,
+    /// For each coming step, in a ring, the nodes that may return from then on.
+    releases: Vec<u64>,
     pub steps: usize,
     pub best: Vec<usize>,
     pub best_value: Value,
@@ -39,7 +57,9 @@ impl LocalSearch {
             penalties: vec![0; problem.len()],
             value: 0,
             last_added: 0,
-            perturbations: 0,
+            restarts: 0,
+            tabu: vec![0; stride],
+            releases: vec![0; LONGEST_TABU * stride],
             steps: 0,
             best: Vec::new(),
             best_value: 0,
@@ -54,8 +74,14 @@ impl LocalSearch {
             |_| {
                 let all = S::full(problem.len());
                 while self.steps < end {
-                    self.climb(problem, &all);
-                    self.perturb(problem, &all);
+                    let phase = self.steps / (PHASE_STEPS_PER_NODE * problem.len());
+                    match PHASES[phase % PHASES.len()] {
+                        Phase::Tabu => self.tabu_move(problem, &all),
+                        Phase::Penalties { delay } => {
+                            self.climb(problem, &all);
+                            self.restart(problem, &all, delay);
+                        }
+                    }
                 }
             }
         ));
@@ -73,10 +99,7 @@ impl LocalSearch {
             let addable = at_most_one.minus(&self.conflict_planes);
             let grows = !addable.is_clear();
             if !grows {
-                if self.value > self.best_value {
-                    self.best_value = self.value;
-                    self.best = members(&self.clique).collect();
-                }
+                self.record();
                 if at_most_one.is_clear() || !plateau_start.meets(&self.clique) {
                     return;
                 }
@@ -103,27 +126,67 @@ impl LocalSearch {
         best.1
     }
 
+    /// Penalises the clique, and starts again from its newest node.
     #[inline(always)]
-    fn perturb<S: Bits>(&mut self, problem: &Subproblem, all: &S) {
-        self.steps += 1;
-        self.perturbations = self.perturbations.wrapping_add(1);
-        let phase = self.steps / (crate::tune(10, 20) * problem.len());
-        let delay = PENALTY_DELAYS[phase % PENALTY_DELAYS.len()];
-        let node = if delay == 1 {
-            self.penalties.fill(0);
-            self.rng.random_range(0..problem.len())
-        } else {
-            members(&self.clique).for_each(|member| self.penalties[member] += 1);
-            if self.perturbations.is_multiple_of(delay) {
-                self.penalties.iter_mut().for_each(|penalty| *penalty = penalty.saturating_sub(1));
+    fn restart<S: Bits>(&mut self, problem: &Subproblem, all: &S, delay: u32) {
+        members(&self.clique).for_each(|member| self.penalties[member] += 1);
+        self.restarts = self.restarts.wrapping_add(1);
+        if self.restarts.is_multiple_of(delay) {
+            self.penalties.iter_mut().for_each(|penalty| *penalty = penalty.saturating_sub(1));
+        }
+        self.clique.fill(0);
+        self.conflict_planes.fill(0);
+        self.value = 0;
+        self.force(problem, all, self.last_added);
+    }
+
+    /// Brings in a node with fewest conflicts that has not left the clique lately.
+    #[inline(always)]
+    fn tabu_move<S: Bits>(&mut self, problem: &Subproblem, all: &S) {
+        let released = &mut self.releases[self.steps % LONGEST_TABU * all.width()..][..all.width()];
+        let tabu = S::from_words(&self.tabu).minus(released);
+        released.fill(0);
+        let mut allowed = all.minus(&self.clique).minus(tabu.as_ref());
+        for plane in (0..self.conflict_planes.len() / all.width()).rev() {
+            let fewer = allowed.minus(all.row_in(&self.conflict_planes, plane));
+            if !fewer.is_clear() {
+                allowed = fewer;
             }
-            self.clique.fill(0);
-            self.conflict_planes.fill(0);
-            self.value = 0;
-            self.last_added
+        }
+        let choices = allowed.count();
+        let pick = self.rng.random_range(0..choices.max(1) as u32) as usize;
+        let is_kick = self.rng.random_ratio(1, MOVES_PER_KICK);
+        let node = match members(allowed.as_ref()).nth(pick).filter(|_| !is_kick) {
+            Some(node) => node,
+            None => self.rng.random_range(0..problem.len() as u32) as usize,
         };
-        if !contains(&self.clique, node) {
+        let leaving = S::from_words(&self.clique).and(problem.conflicts.row(node));
+        if !leaving.is_clear() {
+            self.record();
+        }
+        // The more swaps there are to try, the longer a node stays out.
+        let tenure = if leaving.count() > 1 {
+            7
+        } else {
+            12 + self.rng.random_range(0..=choices.min(40) as u32) as usize
+        };
+        let release = (self.steps + tenure) % LONGEST_TABU * all.width();
+        for (at, &word) in leaving.as_ref().iter().enumerate() {
+            self.tabu[at] = tabu.as_ref()[at] | word;
+            self.releases[release + at] |= word;
+        }
+        if contains(&self.clique, node) {
+            self.steps += 1;
+        } else {
             self.force(problem, all, node);
+        }
+    }
+
+    #[inline(always)]
+    fn record(&mut self) {
+        if self.value > self.best_value {
+            self.best_value = self.value;
+            self.best = members(&self.clique).collect();
         }
     }
 

@@ -82,14 +82,4 @@ impl Sorter {
             highest = maxima.into_iter().fold(0, u32::max);
         }
     }
-
-    #[inline(always)]
-    pub fn by_weight<S: Bits>(&mut self, problem: &Subproblem, candidates: &S) {
-        self.by_degeneracy(problem, candidates);
-        match crate::tune(13, 0) {
-            1 => self.order.sort_by_key(|&v| std::cmp::Reverse(problem.weights[v as usize])),
-            2 => self.order.sort_by_key(|&v| problem.weights[v as usize]),
-            _ => {}
-        }
-    }
 }

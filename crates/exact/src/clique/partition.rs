@@ -22,11 +22,19 @@ pub(crate) fn stable_partition<S: Bits>(
 ) -> Option<Vec<Vec<u32>>> {
     let mut remaining = S::full(problem.len());
     let mut queue = BinaryHeap::new();
-    for seed in 0..problem.len() {
-        if seed % 16 == 0 && monitor.must_stop() {
+    let mut unseeded = remaining.clone();
+    while let Some(seed) = unseeded.pop_lowest() {
+        if monitor.must_stop() {
             return None;
         }
         let class = grow(problem, &remaining, seed);
+        // The other members of a large set would only find it again.
+        for &member in class.iter().filter(|_| class.len() >= 16) {
+            if contains(unseeded.as_ref(), member as usize) {
+                unseeded.toggle(member as usize);
+                queue.push((class.len(), Reverse(0), member as usize, class.clone()));
+            }
+        }
         queue.push((class.len(), Reverse(0), seed, class));
     }
     let mut classes = Vec::new();

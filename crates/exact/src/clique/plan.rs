@@ -19,7 +19,7 @@ use crate::monitor::Monitor;
 use crate::simd::Simd;
 
 /// From this density on, a set of nodes is searched as one matrix.
-const MATRIX_DENSITY: f64 = 0.25;
+const MATRIX_DENSITY: f64 = 0.2;
 const GREEDY_SEEDS: usize = 8;
 
 /// What a plan must preserve.
@@ -63,10 +63,14 @@ impl<'a> Plan<'a> {
         let upper_bound = most_nodes as Value * heaviest_node;
         let mut plan = Self { weights, heaviest_node, upper_bound, ..Self::default() };
         plan.offer(known.iter().copied());
-        if graph.node_count() <= 64 || graph.density() >= MATRIX_DENSITY {
-            plan.adopt_head(Subproblem::of_cliques(graph, weights), wanted, monitor);
-        } else if plan.reduce_sparse(graph, wanted, monitor).is_none() {
-            monitor.must_stop();
+        let finished = if graph.node_count() <= 64 || graph.density() >= MATRIX_DENSITY {
+            let whole = Subproblem::of_cliques(graph, weights, monitor);
+            whole.map(|whole| plan.adopt_head(whole, wanted, monitor))
+        } else {
+            plan.reduce_sparse(graph, wanted, monitor)
+        };
+        if finished.is_none() && monitor.must_stop() {
+            plan.offer(graph.edges().take(1).flat_map(|(u, v)| [u, v]));
         }
         plan
     }
@@ -130,8 +134,7 @@ impl<'a> Plan<'a> {
         self.tighten(heaviest.iter().sum(), wanted);
 
         let is_dense = |&len: &usize| {
-            2.0 * self.neighborhoods.edges_below(len) as f64
-                >= crate::tune(11, 25) as f64 / 100.0 * (len * len) as f64
+            2.0 * self.neighborhoods.edges_below(len) as f64 >= MATRIX_DENSITY * (len * len) as f64
         };
         let longest = self.neighborhoods.len().min(1 << 15);
         let head_len = (1..=longest).rev().find(is_dense).unwrap_or(0);
@@ -195,11 +198,7 @@ impl<'a> Plan<'a> {
         let all = S::full(len);
         let (mut sorter, mut blocks, mut head) =
             (Sorter::default(), Vec::new(), Subproblem::default());
-        if unordered.is_weighted() {
-            sorter.by_weight(unordered, &all);
-        } else {
-            sorter.by_degeneracy(unordered, &all);
-        }
+        sorter.by_degeneracy(unordered, &all);
         head.select(simd, unordered, &sorter.order, &mut blocks);
 
         let mut candidates = all.clone();
@@ -215,36 +214,27 @@ impl<'a> Plan<'a> {
             self.tighten(colors, wanted);
         }
 
-        let dense = head.conflict_count() * 100 <= len * len * crate::tune(14, 55);
-        if len <= 64 || !dense || colors < self.target(wanted) || monitor.must_stop() {
+        let is_dense = head.conflict_count() as f64 <= 0.55 * (len * len) as f64;
+        if len <= 64 || !is_dense || colors < self.target(wanted) || monitor.must_stop() {
             return head;
         }
         let mut local_search = LocalSearch::new(&head, 0);
-        local_search.advance(monitor.simd, &head, (crate::tune(15, 8) * len).min(1 << 14));
+        local_search.advance(simd, &head, (8 * len).min(1 << 13));
         self.offer(local_search.best.iter().map(|&node| head.ids[node]));
         if head.is_weighted() || colors < self.target(wanted) {
             return head;
         }
-        let most_classes = (self.target(wanted).min(colors) as usize * crate::tune(16, 200) / 100)
-            .min(colors as usize);
-        let partition = stable_partition::<S>(&head, most_classes, monitor);
-        if crate::tune(19, 0) > 0 {
-            eprintln!(
-                "len {len} of {} best {} colors {colors} partition {:?} {:?}",
-                self.neighborhoods.len(),
-                self.best_value,
-                partition
-                    .as_ref()
-                    .map(|p| p.iter().map(|c| c.len()).collect::<Vec<_>>())
-                    .map(|p| (p.len(), p.iter().filter(|&&s| s == 1).count(), p[0])),
-                monitor.stats().elapsed
-            );
-        }
-        let Some(classes) = partition else { return head };
+
+        // A partition tightens the upper bound, but its order pays only if it is nearly as small
+        // as the clique.
+        let most_classes = (2 * self.target(wanted)).min(colors) as usize;
+        let Some(classes) = stable_partition::<S>(&head, most_classes, monitor) else {
+            return head;
+        };
         if is_whole {
             self.tighten(classes.len() as Value, wanted);
         }
-        if classes.len() * 100 > self.best_value as usize * crate::tune(17, 130) {
+        if classes.len() as f64 > 1.3 * self.target(wanted) as f64 {
             return head;
         }
         let mut partitioned = Subproblem::default();

@@ -20,6 +20,10 @@ use crate::stream::Batch;
 
 /// Work, in rough units of a few nanoseconds, between looks at the clock and the other threads.
 const CHECK_IN_WORK: usize = 1 << 14;
+/// The branches from which a copy pays: to narrower rows, to a fresh order, and to the best order.
+const BRANCHES_TO_NARROW: usize = 6;
+const BRANCHES_TO_SORT: usize = 10;
+const BRANCHES_TO_PEEL: usize = 12;
 /// Each nested matrix is a call, so their number is capped.
 const MOST_NESTED: usize = 24;
 
@@ -214,50 +218,52 @@ impl<'w, 'a, 'c> Worker<'w, 'a, 'c> {
             return self.reach_leaf(value);
         }
         let allowance = self.target.saturating_sub(value + 1);
+        let may_copy = !fixed_level && entry != Entry::Sorted && self.nested.len() < MOST_NESTED;
+        let is_hopeful = problem.is_weighted() || allowance < count as Value;
+        // On wide rows that are mostly empty, even the bound costs more than the copy.
+        if may_copy
+            && is_hopeful
+            && candidates.width() >= 8
+            && stride_for(count) * 2 <= candidates.width()
+        {
+            return self.copy_and_enter(simd, problem, &candidates, value, 0);
+        }
         let mut branches = if problem.is_weighted() {
             self.work += 4 * count;
             self.residues.branches(problem, &candidates, allowance)
-        } else if allowance >= count as Value {
+        } else if !is_hopeful {
             return;
         } else if listing && allowance == 0 && !fixed_level {
             return self.list_last_nodes(problem, candidates.as_ref());
         } else {
-            self.classes.branches(simd, problem.conflicts.words(), &candidates, allowance as usize)
+            self.classes.branches(
+                simd,
+                problem.conflicts.words(),
+                &mut candidates,
+                allowance as usize,
+                !fixed_level,
+            )
         };
         if branches.is_clear() {
             return;
         }
 
-        if fixed_level || crate::tune(9, 0) == 1 || (crate::tune(9, 0) == 2 && problem.keeps_order)
-        {
+        if fixed_level {
             let first = branches.lowest();
             branches = candidates.clone();
             for (at, word) in branches.as_mut().iter_mut().enumerate() {
                 *word &= !low_bits(first.saturating_sub(at * 64));
             }
         }
-        if !fixed_level && entry != Entry::Sorted && self.nested.len() < MOST_NESTED {
-            let narrows = stride_for(count) < candidates.width();
-            let branch_count = branches.count();
-            let threshold = if narrows { crate::tune(5, 5) } else { crate::tune(6, 8) };
-            if branch_count >= threshold && (narrows || !problem.keeps_order) {
-                if problem.keeps_order || (problem.is_weighted() && crate::tune(13, 0) > 0) {
-                    self.sorter.unchanged(&candidates);
-                } else if branch_count >= crate::tune(7, 12) {
-                    self.sorter.by_degeneracy(problem, &candidates);
-                } else {
-                    self.sorter.by_degree(problem, &candidates);
-                }
-                let mut inner = self.spare_problem();
-                Arc::make_mut(&mut inner).select(
-                    simd,
-                    problem,
-                    &self.sorter.order,
-                    &mut self.blocks,
-                );
-                self.work += 4 * count;
-                return self.enter(inner, value, Entry::Sorted);
-            }
+        let branch_count = branches.count();
+        let narrows = stride_for(count) < candidates.width();
+        let pays = if narrows {
+            branch_count >= BRANCHES_TO_NARROW
+        } else {
+            branch_count >= BRANCHES_TO_SORT && !problem.keeps_order
+        };
+        if may_copy && pays {
+            return self.copy_and_enter(simd, problem, &candidates, value, branch_count);
         }
 
         let width = candidates.width();
@@ -273,6 +279,39 @@ impl<'w, 'a, 'c> Worker<'w, 'a, 'c> {
         self.sets[start + width..][..width].copy_from_slice(branches.as_ref());
         let nesting = self.nested.len() - 1;
         self.frames.push(Frame { start, nesting, clique_len: self.clique.len(), value });
+    }
+
+    /// Goes on in a matrix of the candidates alone, sorted the more carefully the more `branches` wait.
+    #[inline(never)]
+    fn copy_and_enter<S: Bits>(
+        &mut self,
+        simd: Simd,
+        problem: &Subproblem,
+        candidates: &S,
+        value: Value,
+        branches: usize,
+    ) {
+        let mut inner = self.spare_problem();
+        simd.run(
+            #[inline(always)]
+            |simd| {
+                if problem.keeps_order {
+                    self.sorter.unchanged(candidates);
+                } else if branches >= BRANCHES_TO_PEEL {
+                    self.sorter.by_degeneracy(problem, candidates);
+                } else {
+                    self.sorter.by_degree(problem, candidates);
+                }
+                Arc::make_mut(&mut inner).select(
+                    simd,
+                    problem,
+                    &self.sorter.order,
+                    &mut self.blocks,
+                );
+            },
+        );
+        self.work += 4 * inner.len();
+        self.enter(inner, value, Entry::Sorted);
     }
 
     fn reach_leaf(&mut self, value: Value) {

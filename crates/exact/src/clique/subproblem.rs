@@ -3,6 +3,7 @@
 use graphsieve_graph::{Graph, Node};
 
 use crate::bits::{BitMatrix, count_shared, toggle};
+use crate::monitor::Monitor;
 use crate::simd::Simd;
 
 /// The worth of a clique: its size, or its weight as an exact integer.
@@ -30,21 +31,24 @@ pub(crate) struct Subproblem {
 
 impl Subproblem {
     /// The subproblem whose conflicts are `graph`'s edges: its cliques are `graph`'s stable sets.
-    pub fn of_stable_sets(graph: &Graph) -> Self {
+    pub fn of_stable_sets(graph: &Graph, monitor: &Monitor) -> Option<Self> {
         let mut conflicts = BitMatrix::default();
         conflicts.reset(graph.node_count());
         for u in graph.nodes() {
+            if u % 256 == 255 && monitor.must_stop() {
+                return None;
+            }
             let row = conflicts.row_mut(u as usize);
             graph.neighbors(u).iter().for_each(|&v| toggle(row, v as usize));
         }
-        Self { conflicts, ids: graph.nodes().collect(), ..Self::default() }
+        Some(Self { conflicts, ids: graph.nodes().collect(), ..Self::default() })
     }
 
-    pub fn of_cliques(graph: &Graph, weights: &[Value]) -> Self {
-        let mut whole = Self::of_stable_sets(graph);
+    pub fn of_cliques(graph: &Graph, weights: &[Value], monitor: &Monitor) -> Option<Self> {
+        let mut whole = Self::of_stable_sets(graph, monitor)?;
         whole.conflicts.complement();
         whole.weights = weights.to_vec();
-        whole
+        Some(whole)
     }
 
     #[inline(always)]
@@ -74,7 +78,7 @@ impl Subproblem {
             self.weights.extend(order.iter().map(|&v| source.weights[v as usize]));
         }
         self.keeps_order = source.keeps_order;
-        self.nearly_complete = self.conflict_count() <= crate::tune(0, 5) * self.len();
+        self.nearly_complete = self.conflict_count() <= 8 * self.len();
     }
 
     /// The number of ordered pairs in conflict.

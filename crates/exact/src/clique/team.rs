@@ -158,14 +158,6 @@ impl<'a, 'c> Team<'a, 'c> {
                 search.advance(monitor.simd, &plan.head, (due - search.steps).min(1 << 13));
                 if search.best_value > before {
                     let clique: Vec<_> = search.best.iter().map(|&v| plan.head.ids[v]).collect();
-                    if crate::tune(19, 0) > 0 {
-                        eprintln!(
-                            "ls {} at {} steps {:?}",
-                            search.best_value,
-                            search.steps,
-                            monitor.stats().elapsed
-                        );
-                    }
                     self.offer(&clique, search.best_value);
                 }
             }
@@ -180,6 +172,6 @@ impl<'a, 'c> Team<'a, 'c> {
 
 /// Local search gets a large share of a short run, and a few percent of a long one.
 fn local_search_steps(work: usize, stride: usize) -> usize {
-    let share = ((work as f64).powf(0.75) as usize * crate::tune(18, 10)).min(work / 4) + work / 64;
+    let share = ((work as f64).powf(0.75) as usize * 10).min(work / 4) + work / 64;
     share / (16 + stride)
 }

@@ -31,20 +31,16 @@ impl Residues {
         while allowance > 0 && !uncovered.is_clear() {
             let class = take_class(problem.conflicts.words(), &mut uncovered.clone());
             let mut capacity = allowance;
-            if crate::tune(12, 0) == 1 {
-                capacity = capacity.min(self.0[class.lowest()]);
-            } else {
-                for node in members(class.as_ref()) {
-                    capacity = capacity.min(self.0[node]);
-                }
+            for node in members(class.as_ref()) {
+                capacity = capacity.min(self.0[node]);
             }
             allowance -= capacity;
             for (at, &word) in class.as_ref().iter().enumerate() {
                 let mut covered = 0;
                 for bit in members(&[word]) {
                     let residue = &mut self.0[at * 64 + bit];
-                    covered |= u64::from(*residue <= capacity) << bit;
-                    *residue = residue.wrapping_sub(capacity);
+                    covered |= u64::from(*residue == capacity) << bit;
+                    *residue -= capacity;
                 }
                 uncovered.as_mut()[at] ^= covered;
             }

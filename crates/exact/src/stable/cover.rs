@@ -7,6 +7,10 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use crate::bits::{BitMatrix, Bits, toggle, with_width};
+use crate::clique::bounds::Classes;
+use crate::simd::Simd;
+
 /// The number of cliques in a greedy cover, which bounds the stability number from above.
 ///
 /// Each of `rounds` further passes can only lower it. A pass takes O(m + n log n) time.
@@ -31,8 +35,13 @@ pub(crate) struct Cover {
 
 impl Cover {
     pub fn new(graph: &Graph) -> Self {
+        Self::guided(graph, |node| graph.degree(node))
+    }
+
+    /// Covers the nodes in the order of `key`, such as their cliques in a similar graph.
+    pub fn guided(graph: &Graph, key: impl Fn(Node) -> usize) -> Self {
         let mut order: Vec<Node> = graph.nodes().collect();
-        order.sort_by_key(|&node| graph.degree(node));
+        order.sort_by_cached_key(|&node| key(node));
         let mut cover = Self { order, clique_of: Vec::new(), sizes: Vec::new(), rounds: 0 };
         cover.assign(graph);
         cover
@@ -40,6 +49,32 @@ impl Cover {
 
     pub fn len(&self) -> usize {
         self.sizes.len()
+    }
+
+    pub fn clique_of(&self, node: Node) -> usize {
+        self.clique_of[node as usize] as usize
+    }
+
+    /// Whether unit propagation over the cliques rules out a stable set of `size` nodes.
+    pub fn refutes(&self, graph: &Graph, size: usize, simd: Simd) -> bool {
+        let mut order = self.order.clone();
+        order.sort_by_cached_key(|&node| {
+            let clique = self.clique_of(node);
+            (Reverse(self.sizes[clique]), clique)
+        });
+        let mut places = vec![0; order.len()];
+        order.iter().enumerate().for_each(|(place, &node)| places[node as usize] = place);
+        let mut conflicts = BitMatrix::default();
+        conflicts.reset(order.len());
+        for (place, &node) in order.iter().enumerate() {
+            let row = conflicts.row_mut(place);
+            graph.neighbors(node).iter().for_each(|&v| toggle(row, places[v as usize]));
+        }
+        size > 0
+            && with_width!(conflicts.stride(), S => {
+                let all = &mut S::full(order.len());
+                Classes::default().branches(simd, conflicts.words(), all, size - 1, true).is_clear()
+            })
     }
 
     /// Covers again, clique by clique in another order, which cannot need more (Culberson).

@@ -98,7 +98,7 @@ fn solve(
         return solve_model(graph, costs(&all), 0.0, formulation, shown, monitor);
     }
     if weights.windows(2).all(|pair| pair[0] == pair[1]) && !all.is_empty() {
-        let (kernel, cost) = (Kernel::new(graph, &[], &[], monitor), costs(&[0])[0]);
+        let (kernel, cost) = (Kernel::new(graph, monitor), costs(&[0])[0]);
         let (costs, base) = (vec![cost; kernel.graph.node_count()], cost * kernel.offset as f64);
         let outcome = solve_model(&kernel.graph, costs, base, formulation, shown, monitor)?;
         return Ok(Outcome { set: kernel.lift(outcome.set), ..outcome });

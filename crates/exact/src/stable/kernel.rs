@@ -3,12 +3,14 @@
 use graphsieve_graph::{Graph, Mapped, Node};
 
 use super::crown::crowns;
+use super::demand::Demand;
 use super::reduction::{Reducer, Step};
 use crate::monitor::Monitor;
 
 /// One run of a [`Reducer`], ending in a renumbering.
 struct Round {
     steps: Vec<Step>,
+    given_count: usize,
     id_count: usize,
     ids: Vec<Node>,
 }
@@ -17,43 +19,50 @@ pub(crate) struct Kernel {
     pub graph: Graph,
     /// How much larger the original graph's stability number is.
     pub offset: usize,
+    pub demands: Vec<Demand>,
     rounds: Vec<Round>,
 }
 
 impl Kernel {
-    /// Reduces what is left of `graph` after taking the stable set `taken` and dropping `dropped`.
-    /// If the monitor stops it, the kernel is valid but larger.
-    pub fn new(graph: &Graph, taken: &[Node], dropped: &[Node], monitor: &Monitor) -> Self {
-        let mut kernel = Self { graph: Graph::default(), offset: 0, rounds: Vec::new() };
-        kernel.reduce(Reducer::new(graph), taken, dropped, monitor);
-        let mut before = graph.node_count();
-        while kernel.graph.node_count() > 0 && !monitor.must_stop() {
-            let crowns = crowns(&kernel.graph, monitor);
-            // A removal can make nodes two steps away reducible; only a new round looks at those.
-            let after = kernel.graph.node_count();
-            if crowns.is_empty() && (before - after) * crate::tune(22, 20) <= before {
-                break;
-            }
-            before = after;
-            kernel.reduce(Reducer::new(&kernel.graph), &crowns, &[], monitor);
-        }
-        kernel
+    /// Reduces `graph`. If the monitor stops it, the kernel is valid but larger.
+    pub fn new(graph: &Graph, monitor: &Monitor) -> Self {
+        Self::of_branch(Reducer::new(graph, Vec::new()), monitor)
+            .expect("only a demand can refute a graph")
     }
 
-    fn reduce(
-        &mut self,
-        mut reducer: Reducer,
-        taken: &[Node],
-        dropped: &[Node],
-        monitor: &Monitor,
-    ) {
-        dropped.iter().for_each(|&node| reducer.graph.remove(node));
-        taken.iter().for_each(|&node| reducer.take(node));
-        reducer.run(monitor);
-        let ids;
-        (self.graph, ids) = reducer.graph.freeze();
-        self.offset += reducer.steps.len();
-        self.rounds.push(Round { steps: reducer.steps, id_count: reducer.graph.id_count(), ids });
+    /// Goes on from a reducer to which a branch has been applied. `None` if the branch is refuted.
+    pub fn of_branch(mut reducer: Reducer, monitor: &Monitor) -> Option<Self> {
+        // On the small graphs deep in a search, crowns are rare and further rounds seldom pay.
+        let is_thorough = reducer.demands.is_empty() || reducer.graph.id_count() > 1500;
+        let (mut offset, mut rounds) = (0, Vec::new());
+        loop {
+            let given_count = reducer.graph.id_count();
+            reducer.run(monitor);
+            if reducer.is_refuted {
+                return None;
+            }
+            let (graph, ids) = reducer.graph.freeze();
+            let demands = reducer.demands.iter().filter_map(|demand| demand.within(&ids)).collect();
+            offset += reducer.steps.len();
+            rounds.push(Round {
+                steps: reducer.steps,
+                given_count,
+                id_count: reducer.graph.id_count(),
+                ids,
+            });
+
+            let is_stopped = monitor.must_stop();
+            let crowns =
+                if is_stopped || !is_thorough { Vec::new() } else { crowns(&graph, monitor) };
+            // A removal can make nodes two steps away reducible; only a new round looks at those.
+            let has_shrunk =
+                (given_count - graph.node_count()) * if is_thorough { 20 } else { 4 } > given_count;
+            if is_stopped || graph.node_count() == 0 || (crowns.is_empty() && !has_shrunk) {
+                return Some(Self { graph, offset, demands, rounds });
+            }
+            reducer = Reducer::new(&graph, demands);
+            crowns.into_iter().for_each(|node| reducer.take(node));
+        }
     }
 
     /// The connected components, smallest first.
@@ -63,6 +72,13 @@ impl Kernel {
         let mut parts: Vec<_> = self.graph.components().iter().map(induce).collect();
         parts.sort_by_key(|part| part.node_count());
         parts
+    }
+
+    /// The original graph's id of a node. A node made by a reduction has none.
+    pub fn origin(&self, node: Node) -> Option<Node> {
+        self.rounds.iter().rev().try_fold(node, |node, round| {
+            round.ids.get(node as usize).copied().filter(|&id| (id as usize) < round.given_count)
+        })
     }
 
     /// A stable set of the kernel as a sorted one of the original graph, `offset` nodes larger.

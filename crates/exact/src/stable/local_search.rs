@@ -79,7 +79,8 @@ impl LocalSearch {
         if self.size == graph.node_count() {
             return;
         }
-        let draws = 1 + self.rng.random_range(0..crate::tune(23, 4) as u32);
+        // Nodes with few blockers are the likeliest to help, so take the best of a few.
+        let draws = 1 + self.rng.random_range(0..4u32);
         let outsiders = (0..draws)
             .map(|_| self.rng.random_range(graph.nodes()))
             .filter(|&v| !self.chosen[v as usize]);
@@ -102,8 +103,7 @@ impl LocalSearch {
             return;
         }
         // Saving the set takes O(n), so a loss is accepted only after that many idle steps.
-        let accept = self.size + 1 == before
-            && self.stale_steps * 4 > crate::tune(24, 4) * graph.node_count();
+        let accept = self.size + 1 == before && self.stale_steps > graph.node_count();
         if accept && before <= self.saved.len() {
             self.stale_steps = 0;
             return;

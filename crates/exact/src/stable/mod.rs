@@ -17,6 +17,7 @@ mod batch;
 mod branching;
 mod cover;
 mod crown;
+mod demand;
 mod greedy;
 #[cfg(feature = "ilp")]
 mod highs_run;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use graphsieve_graph::{Graph, Mapped, Node};
 
-use super::branching::{by_branching, by_matrix, suits_matrix};
+use super::branching::{MOST_MATRIX_NODES, by_branching, by_matrix, suits_matrix};
 use super::cover::Cover;
 use super::greedy::first_fit;
 use super::kernel::Kernel;
@@ -16,8 +16,6 @@ use crate::monitor::Monitor;
 
 const FIRST_SLICE: Duration = Duration::from_millis(2);
 const LAST_SLICE: Duration = Duration::from_secs(1);
-/// Up to this size, a sparse component is tried as a matrix too.
-const MOST_MATRIX_NODES: usize = 2048;
 
 struct Part {
     graph: Mapped<Node>,
@@ -34,7 +32,7 @@ pub(crate) fn solve(
     question: Option<usize>,
     monitor: &Monitor,
 ) -> (Vec<Node>, usize) {
-    let kernel = Kernel::new(graph, &[], &[], monitor);
+    let kernel = Kernel::new(graph, monitor);
     let part = |graph: Mapped<Node>| {
         let best = first_fit(&graph, graph.nodes());
         Part { best, upper_bound: degree_bound(&graph), graph, heuristics: None }
@@ -95,10 +93,9 @@ impl Part {
         if size <= 64 {
             return self.prove(true, needed, report, monitor, None);
         }
-        let is_last = match share {
-            Some(share) => slice * 8 > share || slice > LAST_SLICE,
-            None => slice > LAST_SLICE,
-        };
+        // With only one method to try, short attempts serve only to clear the easy parts first.
+        let last_slice = if as_matrix { FIRST_SLICE } else { LAST_SLICE };
+        let is_last = slice > last_slice || share.is_some_and(|share| slice * 8 > share);
         // A proof for a large kernel is unlikely, so there the time is better spent on the bounds.
         let heuristic_time = match share {
             Some(share) if is_last && size > MOST_MATRIX_NODES && !as_matrix => share * 3 / 4,
@@ -108,22 +105,11 @@ impl Part {
         };
         let round = monitor.within(share, None);
         self.tighten(needed, report, &monitor.within(Some(heuristic_time), None));
-        if !is_last && !as_matrix && size <= MOST_MATRIX_NODES && crate::tune(28, 1) == 1 {
+        if !is_last && !as_matrix && size <= MOST_MATRIX_NODES {
             self.prove(true, needed, report, &round, Some(slice));
         }
         self.prove(as_matrix, needed, report, &round, (!is_last).then_some(slice));
         monitor.add_branches(round.stats().branches);
-        if crate::tune(19, 0) > 0 {
-            eprintln!(
-                "n {} m {} best {} ub {} slice {slice:?} br {} {:?}",
-                size,
-                self.graph.edge_count(),
-                self.best.len(),
-                self.upper_bound,
-                round.stats().branches,
-                monitor.stats().elapsed
-            );
-        }
     }
 
     /// Runs the heuristics until time is up, or they have had a fair try at a small graph.
@@ -173,7 +159,8 @@ impl Part {
             let is_long = time.is_none_or(|time| time > 4 * FIRST_SLICE);
             // Branches are uneven, so split far more finely than there are threads.
             let threads = if is_long { (rayon::current_num_threads() - 1) << 10 } else { 1 };
-            by_branching(&self.graph, floor, ceiling, threads, &attempt)
+            let (_, cover) = self.heuristics.as_ref().expect("the heuristics run before any proof");
+            by_branching(&self.graph, cover, &[], floor, ceiling, threads, &attempt)
         };
         monitor.add_branches(attempt.stats().branches);
         self.best = found.unwrap_or(std::mem::take(&mut self.best));

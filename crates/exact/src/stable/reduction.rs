@@ -7,14 +7,15 @@
 //!   `u` or `v`. Both go, and their other neighbours are joined. At degree 2 this is folding.
 //! - The *struction* (Ebenegger, Hammer and de Werra) replaces a node and its neighbours by one
 //!   node for each pair of neighbours that are not joined. It is used where that leaves fewer
-//!   nodes, which covers twins of degree 3.
+//!   nodes and not many more edges, and on twins of degree 3, which it goes on to merge.
 
 use graphsieve_graph::{Graph, Node};
 
+use super::demand::Demand;
 use super::shrinking::{Marks, Shrinking};
 use crate::monitor::Monitor;
 
-/// Neighbourhoods up to this size are examined as one word a row.
+/// Neighbourhoods up to this size are examined for funnels and structions.
 const MOST_EXAMINED: usize = 24;
 
 /// How to turn a stable set of the graph after a rule into one before it, one node larger.
@@ -58,20 +59,38 @@ impl Step {
 pub(crate) struct Reducer {
     pub graph: Shrinking,
     pub steps: Vec<Step>,
+    pub demands: Vec<Demand>,
+    /// A demand cannot be met, so this graph does not matter.
+    pub is_refuted: bool,
+    /// Removed nodes that are in the set, or will be decided only when it is lifted.
+    may_be_chosen: Vec<bool>,
     marks: Marks,
-    inside: Marks,
+    shared: Marks,
     nodes: Vec<Node>,
+    tallies: Vec<u32>,
     work: usize,
 }
 
 impl Reducer {
-    pub fn new(graph: &Graph) -> Self {
-        let (marks, inside, nodes, steps) = Default::default();
-        Self { graph: Shrinking::new(graph), steps, marks, inside, nodes, work: 0 }
+    pub fn new(graph: &Graph, demands: Vec<Demand>) -> Self {
+        let (marks, shared, nodes, steps) = Default::default();
+        Self {
+            graph: Shrinking::new(graph),
+            steps,
+            demands,
+            is_refuted: false,
+            may_be_chosen: vec![false; graph.node_count()],
+            marks,
+            shared,
+            nodes,
+            tallies: Vec::new(),
+            work: 0,
+        }
     }
 
     pub fn take(&mut self, node: Node) {
         self.steps.push(Step::Take(node));
+        self.may_be_chosen[node as usize] = true;
         self.graph.remove_with_neighbors(node);
     }
 
@@ -80,6 +99,9 @@ impl Reducer {
         let mut for_struction = Vec::new();
         loop {
             self.reduce_low_degrees(monitor)?;
+            if self.enforce_demands()? {
+                continue;
+            }
             let changed = self.graph.take_changed();
             if changed.is_empty() {
                 if for_struction.is_empty() {
@@ -107,6 +129,53 @@ impl Reducer {
                 self.reduce_low_degrees(monitor)?;
             }
         }
+    }
+
+    /// Takes the nodes that a demand needs, and drops those that would rule out too many of its
+    /// nodes. Tells whether the graph changed, or gives `None` if a demand cannot be met.
+    fn enforce_demands(&mut self) -> Option<bool> {
+        let (mut at, mut changed) = (0, false);
+        while let Some(Demand { nodes, count, checked_len }) = self.demands.get_mut(at) {
+            nodes.retain(|&node| {
+                *count = count.saturating_sub(self.may_be_chosen[node as usize].into());
+                self.graph.has(node)
+            });
+            if *count == 0 {
+                self.demands.swap_remove(at);
+                continue;
+            }
+            at += 1;
+            let Some(spare) = nodes.len().checked_sub(*count) else {
+                self.is_refuted = true;
+                return None;
+            };
+            if spare == 0 {
+                let needed = nodes[0];
+                self.take(needed);
+                changed = true;
+            } else if std::mem::replace(checked_len, nodes.len()) > nodes.len()
+                && spare <= MOST_EXAMINED / 2
+            {
+                self.nodes.clear();
+                nodes.iter().for_each(|&node| self.nodes.extend(self.graph.tidy(node)));
+                self.tallies.resize(self.graph.id_count(), 0);
+                let mut blockers = Vec::new();
+                for &rival in &self.nodes {
+                    self.tallies[rival as usize] += 1;
+                    if self.tallies[rival as usize] as usize == spare + 1 {
+                        blockers.push(rival);
+                    }
+                }
+                self.nodes.iter().for_each(|&rival| self.tallies[rival as usize] = 0);
+                for blocker in blockers {
+                    let neighbors = self.graph.tidy(blocker).to_vec();
+                    self.demands.push(Demand::new(neighbors, 1));
+                    self.graph.remove(blocker);
+                    changed = true;
+                }
+            }
+        }
+        Some(changed)
     }
 
     fn reduce_low_degrees(&mut self, monitor: &Monitor) -> Option<()> {
@@ -140,42 +209,46 @@ impl Reducer {
     /// Assumes that every largest set holds `node`, and looks for a swap that contradicts it.
     fn is_unconfined(&mut self, node: Node) -> bool {
         const LARGEST_ASSUMED: usize = 32;
-        let Self { graph, marks: covered, inside, nodes: border, work, .. } = self;
+        let Self { graph, marks: covered, shared, nodes: children, work, .. } = self;
         covered.clear(graph.id_count());
-        inside.clear(graph.id_count());
-        border.clear();
-        let (mut added, mut covered_count) = (node, 0);
+        shared.clear(graph.id_count());
+        children.clear();
+        let mut added = node;
         for _ in 0..LARGEST_ASSUMED {
             covered.insert(added);
-            inside.insert(added);
             for &neighbor in graph.tidy(added) {
-                if !covered.has(neighbor) {
+                if covered.has(neighbor) {
+                    shared.insert(neighbor);
+                } else {
                     covered.insert(neighbor);
-                    border.push(neighbor);
-                    covered_count += 1;
+                    children.push(neighbor);
                 }
             }
+            // A child has one assumed neighbour. It could replace that one, unless the set also
+            // holds one of its uncovered neighbours.
             let mut forced = None;
-            'border: for &child in border.iter() {
-                if graph.degree(child) > covered_count + 1 {
+            'children: for &child in children.iter() {
+                if shared.has(child) || graph.degree(child) > children.len() + 1 {
                     continue;
                 }
-                let (mut parents, mut outside) = (0, None);
-                for &neighbor in graph.tidy(child) {
-                    *work += 1;
-                    if covered.has(neighbor) {
-                        parents += u32::from(inside.has(neighbor));
-                    } else if outside.replace(neighbor).is_some() {
-                        continue 'border;
+                let (mut uncovered, mut sum) = (0, 0);
+                for chunk in graph.tidy(child).chunks(12) {
+                    for &neighbor in chunk {
+                        let is_uncovered = u32::from(!covered.has(neighbor));
+                        uncovered += is_uncovered;
+                        sum ^= neighbor * is_uncovered;
+                    }
+                    *work += chunk.len();
+                    if uncovered > 1 {
+                        continue 'children;
                     }
                 }
-                match outside {
-                    None if parents == 1 => return true,
-                    Some(_) if parents == 1 => forced = outside,
-                    _ => {}
+                if uncovered == 0 {
+                    return true;
                 }
+                forced = Some(sum);
             }
-            *work += border.len();
+            *work += children.len();
             let Some(next) = forced else { return false };
             added = next;
         }
@@ -191,49 +264,58 @@ impl Reducer {
         let mut neighbors = [0; MOST_EXAMINED];
         let neighbors = &mut neighbors[..degree];
         neighbors.copy_from_slice(self.graph.tidy(center));
-        neighbors.sort_unstable_by_key(|&node| self.graph.degree(node));
-        let mut gaps = [(0, 0); MOST_EXAMINED];
-        let mut gap_count = 0;
-        let most_gaps = if degree <= crate::tune(20, 24) { degree } else { degree - 1 };
-        for first in 0..degree.saturating_sub(1) {
+        let (mut gaps, mut gap_count) = ([[0; 2]; MOST_EXAMINED], 0);
+        for at in 0..degree.saturating_sub(1) {
+            // Short rows first: they show the most gaps, and a hub's row may never be read.
+            let shortest = (at..degree).min_by_key(|&at| self.graph.degree(neighbors[at]));
+            neighbors.swap(at, shortest.unwrap_or(at));
             self.marks.clear(self.graph.id_count());
-            self.marks.extend(self.graph.tidy(neighbors[first]));
-            self.work += self.graph.degree(neighbors[first]);
-            for second in (first + 1..degree).filter(|&second| !self.marks.has(neighbors[second])) {
-                if gap_count == most_gaps {
-                    return false;
+            self.marks.extend(self.graph.tidy(neighbors[at]));
+            self.work += self.graph.degree(neighbors[at]);
+            for &other in &neighbors[at + 1..] {
+                if !self.marks.has(other) {
+                    if gap_count == degree {
+                        return false;
+                    }
+                    gaps[gap_count] = [neighbors[at], other];
+                    gap_count += 1;
                 }
-                gaps[gap_count] = (first, second);
-                gap_count += 1;
             }
         }
 
         let gaps = &gaps[..gap_count];
-        let Some(&(first, second)) = gaps.first() else {
+        let Some(ends) = gaps.first() else {
             self.take(center);
             return false;
         };
-        let in_every_gap = |&end: &usize| gaps.iter().all(|gap| gap.0 == end || gap.1 == end);
-        if let Some(outlet) = [first, second].into_iter().find(in_every_gap) {
-            self.funnel(center, neighbors[outlet]);
+        if let Some(&outlet) = ends.iter().find(|end| gaps.iter().all(|gap| gap.contains(end))) {
+            self.funnel(center, outlet);
             return false;
         }
-        let degree_of = |at: usize| self.graph.degree(neighbors[at]);
-        let new_edges: usize = gaps.iter().map(|&(u, v)| degree_of(u) + degree_of(v)).sum();
-        let pays = degree <= crate::tune(20, 24) && new_edges <= crate::tune(21, 400);
+        let arcs =
+            |nodes: &[Node]| nodes.iter().map(|&node| self.graph.degree(node)).sum::<usize>();
+        let (gained, lost) = (arcs(gaps.as_flattened()), arcs(neighbors));
+        let pays = gained * 10 <= lost * 13 || (degree == 3 && self.has_twin(center, neighbors));
         if pays && may_struct {
-            self.struction(
-                center,
-                gaps.iter().map(|&(u, v)| [neighbors[u], neighbors[v]]).collect(),
-            );
+            self.struction(center, gaps.into());
         }
         pays && !may_struct
+    }
+
+    fn has_twin(&self, node: Node, neighbors: &[Node]) -> bool {
+        let is_twin = |&other: &Node| {
+            other != node
+                && self.graph.degree(other) == neighbors.len()
+                && neighbors.iter().all(|neighbor| self.graph.row(other).contains(neighbor))
+        };
+        self.graph.row(neighbors[0]).iter().any(is_twin)
     }
 
     fn funnel(&mut self, center: Node, outlet: Node) {
         self.marks.clear(self.graph.id_count());
         self.marks.extend(self.graph.tidy(outlet));
         let mut clique = self.graph.tidy(center).to_vec();
+        [center, outlet].into_iter().for_each(|node| self.may_be_chosen[node as usize] = true);
         self.graph.remove(center);
         clique.retain(|&node| {
             let is_common = self.marks.has(node);
@@ -267,6 +349,12 @@ impl Reducer {
     /// `y` is in the set too.
     fn struction(&mut self, center: Node, pairs: Box<[[Node; 2]]>) {
         let first = self.graph.id_count() as Node;
+        self.may_be_chosen.resize(first as usize + pairs.len(), false);
+        pairs
+            .as_flattened()
+            .iter()
+            .chain([&center])
+            .for_each(|&node| self.may_be_chosen[node as usize] = true);
         self.graph.remove_with_neighbors(center);
         for (at, &[x, y]) in pairs.iter().enumerate() {
             let node = self.graph.add_node();

@@ -8,6 +8,9 @@ use crate::clique::bounds::Classes;
 use crate::clique::coloring::take_class;
 use crate::simd::Simd;
 
+/// On fewer nodes, a search is over sooner than a sort.
+const NODES_TO_SORT: u32 = 24;
+
 /// Finds a largest stable set of a graph of at most 64 nodes, proven, in microseconds.
 ///
 /// Keep one for each thread: it holds the scratch space, so that solving allocates nothing.
@@ -80,7 +83,7 @@ impl SmallSolver {
             #[inline(always)]
             |simd| {
                 let (forced, rest) = self.take_leaves(all);
-                if (rest.count_ones() as usize) < crate::tune(30, 28) {
+                if rest.count_ones() < NODES_TO_SORT {
                     return forced | self.search(simd, rest, false);
                 }
                 let (order, is_sparse) = self.sort_by_degree(simd, rest);
@@ -133,7 +136,7 @@ impl SmallSolver {
         let mut columns = order.map(|node| self.rows[node as usize % 64]);
         simd.transpose(&mut columns);
         self.rows = order.map(|node| columns[node as usize % 64]);
-        (order, arcs * 100 < crate::tune(31, 30) as u32 * nodes.count_ones().pow(2))
+        (order, arcs * 10 < 3 * nodes.count_ones().pow(2))
     }
 
     #[inline(always)]
@@ -145,7 +148,7 @@ impl SmallSolver {
             free &= (free - 1) & !self.rows[free.trailing_zeros() as usize % 64];
         }
         loop {
-            if is_sparse && crate::tune(32, 1) == 1 {
+            if is_sparse {
                 let (forced, rest) = self.take_leaves(candidates);
                 (set, candidates) = (set | forced, rest);
             }
@@ -156,8 +159,8 @@ impl SmallSolver {
             let mut waiting = [candidates];
             if candidates.count_ones() as usize <= colors {
                 waiting = [0];
-            } else if is_sparse && crate::tune(33, 1) == 1 || colors >= crate::tune(34, 99) {
-                waiting = self.classes.branches(simd, &self.rows, &waiting, colors);
+            } else if is_sparse {
+                waiting = self.classes.branches(simd, &self.rows, &mut waiting, colors, false);
             } else {
                 (0..colors).for_each(|_| _ = take_class(&self.rows, &mut waiting));
             }
