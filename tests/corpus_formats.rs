@@ -1,30 +1,16 @@
 //! Every file in the data folder has the sizes that its table gives.
 
-use std::path::PathBuf;
+mod common;
 
+use common::{data, table};
 use graphsieve::io::{self, ReadOptions};
-
-fn data() -> PathBuf {
-    std::env::var_os("GRAPHSIEVE_DATA").expect("set GRAPHSIEVE_DATA to the data folder").into()
-}
-
-/// Each row's file, and the whole numbers that follow it.
-fn table(name: &str) -> Vec<(String, Vec<usize>)> {
-    let text = std::fs::read_to_string(data().join(name)).expect("the table is missing");
-    let row = |line: &str| {
-        let (file, rest) = line.split_once('\t').unwrap();
-        (file.to_owned(), rest.split('\t').map_while(|cell| cell.parse().ok()).collect())
-    };
-    let rows: Vec<_> = text.lines().skip(1).map(row).collect();
-    assert!(!rows.is_empty());
-    rows
-}
 
 #[test]
 #[ignore = "needs GRAPHSIEVE_DATA"]
 fn benchmark_graphs_have_their_sizes_with_or_without_a_file_name() {
     let mut faults = Vec::new();
     for (name, sizes) in table("answers.tsv") {
+        let sizes: Vec<usize> = sizes.into_iter().flatten().collect();
         let path = data().join(&name);
         let unnamed = ReadOptions::new().read_from(std::fs::File::open(&path).unwrap(), "-");
         for outcome in [io::read(&path), unnamed] {
@@ -41,6 +27,7 @@ fn benchmark_graphs_have_their_sizes_with_or_without_a_file_name() {
 #[ignore = "needs GRAPHSIEVE_DATA"]
 fn format_samples_have_their_sizes_with_or_without_a_file_name() {
     for (name, sizes) in table("formats/expected.tsv") {
+        let sizes: Vec<usize> = sizes.into_iter().flatten().collect();
         let path = data().join("formats").join(&name);
         let unnamed = ReadOptions::new().open_from(std::fs::File::open(&path).unwrap(), "-");
         for graphs in [ReadOptions::new().open(&path), unnamed] {

@@ -1,0 +1,123 @@
+"""Race `graphsieve stable` against other solvers. Disagreement ends the race.
+
+files: whole processes on one thread and the same .gr file, against WeGotYouCovered.
+small: G(n, p) with n in 10..64 and p in (0, 1), against libcliquer on the complement, igraph and
+       the textbook ILP (which needs a build with the feature `ilp`).
+sweep: the histogram of a graph6 file on two threads, against nauty's countg.
+"""
+
+import argparse
+import random
+import re
+import subprocess
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import igraph  # type: ignore[import-untyped]
+
+import racing
+from racing import Cliquer, Run, Table
+
+
+def race_files(args: argparse.Namespace, folder: Path) -> None:
+    table = Table("Graph", "Best", "Bound", "Ours, s", "WeGotYouCovered, s", "Ratio")
+    path = folder / "graph.gr"
+    for file in args.files:
+        [written] = racing.graphsieve(args.graphsieve, "convert", file, "-o", path)
+        options = ("stable", path, "--threads", 1, "--time-limit", args.cap)
+        command = [args.graphsieve, *map(str, options), "--json"]
+        ours = racing.fastest(partial(racing.timed, partial(subprocess.check_output, command)))
+        assert ours and isinstance(ours.answer, bytes)
+        size, bound = map(int, re.findall(rb'"(?:size|upper_bound)":(\d+)', ours.answer))
+
+        def peer(nodes: int = written["nodes"]) -> Run | None:
+            command = [str(args.wgyc.resolve()), str(path)]
+            run = racing.timed(partial(racing.output_within, command, args.cap, folder))
+            found = re.search(r"VC size:\s+(\d+)", str(run.answer))
+            return Run(run.seconds, nodes - int(found[1])) if found else None
+
+        theirs = racing.fastest(peer)
+        if theirs:
+            racing.check_agreement(file.name, size, "WeGotYouCovered", theirs)
+            ratio = table.ratio("proven by the peer", theirs.seconds, ours.seconds)
+            table.row(file.name, size, bound, ours.seconds, theirs.seconds, ratio)
+        else:
+            table.row(file.name, size, bound, ours.seconds, "unproven", "")
+    table.finish()
+
+
+def race_small(args: argparse.Namespace, folder: Path) -> None:
+    random.seed(1)
+    sample = igraph.Graph.Erdos_Renyi
+    graphs = [sample(random.randint(10, 64), random.random()) for _ in range(args.graphs)]
+    stream, scratch = folder / "graphs.g6", folder / "graph.clq"
+    lines, complements = [], []
+    for graph in graphs:
+        racing.write_dimacs(graph, scratch)
+        convert = [args.graphsieve, "convert", str(scratch), "-o", "-", "--to", "graph6"]
+        lines.append(subprocess.check_output(convert, stderr=subprocess.DEVNULL))
+        racing.write_dimacs(graph.complementer(loops=False), scratch)
+        complements.append(Cliquer(scratch))
+    stream.write_bytes(b"".join(lines))
+
+    def ours(method: str) -> list[Run]:
+        options = ("stable", stream, "--threads", 1, "--method", method)
+        return [
+            Run(r["solve_seconds"], r["size"]) for r in racing.graphsieve(args.graphsieve, *options)
+        ]
+
+    search = ours("auto")
+    peers = {
+        "libcliquer": [racing.timed(cliquer.clique_number) for cliquer in complements],
+        "igraph": [racing.timed(graph.independence_number) for graph in graphs],
+        "textbook ILP": ours("ilp-edges"),
+    }
+    table = Table("Solver", "Mean µs a graph", "Ratio of the means")
+    mean = sum(run.seconds for run in search) / len(graphs)
+    table.row("graphsieve", 1e6 * mean, "")
+    for name, runs in peers.items():
+        for index, (own, theirs) in enumerate(zip(search, runs, strict=True)):
+            racing.check_agreement(f"graph {index}", own.answer, name, theirs)
+            table.ratio(name, theirs.seconds, own.seconds)
+        peer_mean = sum(run.seconds for run in runs) / len(graphs)
+        table.row(name, 1e6 * peer_mean, f"{peer_mean / mean:,.1f}x")
+    table.finish()
+
+
+def race_sweep(args: argparse.Namespace, _: Path) -> None:
+    table = Table("File", "Ours, s", "countg, s", "Ratio")
+    for file in args.files:
+        options = ("stable", file, "--histogram", "--threads", 2)
+        ours = racing.timed(lambda: racing.graphsieve(args.graphsieve, *options)[0]["histogram"])  # noqa: B023
+        countg = ["nauty-countg", "-q", "--h", str(file)]
+        theirs = racing.timed(partial(subprocess.check_output, countg, text=True))
+        rows = re.findall(r"(\d+) graphs? : maxindset=(\d+)", str(theirs.answer))
+        theirs.answer = {size: int(graphs) for graphs, size in rows}
+        racing.check_agreement(file.name, ours.answer, "countg", theirs)
+        table.row(
+            file.name,
+            ours.seconds,
+            theirs.seconds,
+            table.ratio("countg", theirs.seconds, ours.seconds),
+        )
+
+
+def main() -> None:
+    races = {"files": race_files, "small": race_small, "sweep": race_sweep}
+    parser = racing.argument_parser(__doc__)
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    parser.add_argument("race", choices=races)
+    parser.add_argument("files", nargs="*", type=Path)
+    parser.add_argument("--wgyc", type=Path, metavar="PATH", help="WeGotYouCovered's vc_solver")
+    parser.add_argument("--cap", type=float, default=4, help="seconds for each file")
+    parser.add_argument("--graphs", type=int, default=300, help="how many small graphs")
+    args = parser.parse_args()
+    if args.race == "files" and not args.wgyc:
+        parser.error("the race on files needs --wgyc")
+    with tempfile.TemporaryDirectory() as folder:
+        races[args.race](args, Path(folder))
+
+
+if __name__ == "__main__":
+    main()
