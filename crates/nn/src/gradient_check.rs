@@ -1,0 +1,46 @@
+use candle_core::Tensor;
+
+use crate::{Error, Parameters, Result};
+
+/// Compares the gradient of `loss` with central differences of width `step`, for testing layers.
+///
+/// It probes up to `probes` evenly spread values of each parameter, and returns the worst
+/// parameter's name with its error relative to the size of its gradient. In `f32`, a right
+/// gradient gives about 0.01 or less. A parameter that gets no gradient is an error.
+pub fn gradient_error(
+    parameters: &Parameters,
+    probes: usize,
+    step: f32,
+    loss: impl Fn() -> Result<Tensor>,
+) -> Result<(String, f64)> {
+    let gradients = loss()?.backward()?;
+    let mut worst = (String::new(), 0.0f64);
+    for (name, variable) in parameters.iter() {
+        let gradient = gradients
+            .get(variable)
+            .ok_or_else(|| Error::Invalid(format!("the parameter {name} got no gradient")))?;
+        let gradient: Vec<f32> = gradient.flatten_all()?.to_vec1()?;
+        let original: Vec<f32> = variable.flatten_all()?.to_vec1()?;
+        let loss_with = |index: usize, change: f32| -> Result<f64> {
+            let mut values = original.clone();
+            values[index] += change;
+            variable.set(&Tensor::from_vec(values, variable.shape(), variable.device())?)?;
+            Ok(loss()?.to_scalar::<f32>()?.into())
+        };
+        let (mut squared_error, mut squared_size) = (0.0, f64::MIN_POSITIVE);
+        // An odd stride reaches every lane and channel of a power-of-two layout.
+        let stride = original.len().div_ceil(probes.max(1)) | 1;
+        for index in (0..original.len()).step_by(stride) {
+            let rise = loss_with(index, step)? - loss_with(index, -step)?;
+            let (measured, claimed) = (rise / f64::from(2.0 * step), f64::from(gradient[index]));
+            squared_error += (measured - claimed).powi(2);
+            squared_size += measured.abs().max(claimed.abs()).powi(2);
+        }
+        variable.set(&Tensor::from_vec(original, variable.shape(), variable.device())?)?;
+        let error = (squared_error / squared_size).sqrt();
+        if error.is_nan() || error > worst.1 {
+            worst = (name.to_owned(), error);
+        }
+    }
+    Ok(worst)
+}

@@ -1,0 +1,104 @@
+use candle_core::{CpuStorage, CustomOp1, Device, Layout, Shape, Tensor};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::cpu::{Locked, floats};
+use crate::{Error, Result};
+
+/// How a forward pass runs: for training or for inference, on fused or on plain operators.
+pub struct Pass {
+    /// Present in training only.
+    random: Option<ChaCha8Rng>,
+    plain: bool,
+}
+
+impl Pass {
+    /// Tracks no gradients and drops no units.
+    pub fn inference() -> Self {
+        Self { random: None, plain: false }
+    }
+
+    /// Tracks gradients, and draws dropout from `seed`.
+    pub fn training(seed: u64) -> Self {
+        Self { random: Some(ChaCha8Rng::seed_from_u64(seed)), plain: false }
+    }
+
+    /// Uses plain candle operations on the CPU too.
+    pub fn plain(self) -> Self {
+        Self { plain: true, ..self }
+    }
+
+    /// Whether layers on `device` should use their fused operators.
+    pub fn fuses(&self, device: &Device) -> bool {
+        device.is_cpu() && !self.plain
+    }
+
+    /// A seed for other random choices of a training step, or `None` in inference.
+    pub fn next_seed(&mut self) -> Option<u64> {
+        self.random.as_mut().map(Rng::next_u64)
+    }
+
+    /// A parameter as this pass should use it. In inference it is detached, so that candle frees
+    /// each intermediate result at once.
+    pub fn read(&self, parameter: &Tensor) -> Tensor {
+        if self.random.is_some() { parameter.clone() } else { parameter.detach() }
+    }
+
+    /// max(x, 0), with derivative 0 at 0. Candle's own has derivative 1 there.
+    pub fn relu(&self, input: &Tensor) -> Result<Tensor> {
+        Ok(if self.fuses(input.device()) {
+            input.contiguous()?.apply_op1(Relu)?
+        } else {
+            (input * input.gt(0.0)?.to_dtype(input.dtype())?)?
+        })
+    }
+
+    /// In training, zeroes each value with probability `rate` and scales the rest to keep the mean.
+    pub fn dropout(&mut self, input: &Tensor, rate: f32) -> Result<Tensor> {
+        if !(0.0..1.0).contains(&rate) {
+            return Err(Error::Invalid(format!("a dropout rate of {rate} is not in [0, 1)")));
+        }
+        let Some(random) = self.random.as_mut().filter(|_| rate > 0.0) else {
+            return Ok(input.clone());
+        };
+        // Sixteen bits a value resolve any useful rate, at half the generator's cost.
+        let mut draws = vec![[0u8; 2]; input.elem_count()];
+        random.fill_bytes(draws.as_flattened_mut());
+        let threshold = (rate * 65536.0) as u16;
+        let scale = 65536.0 / (65536.0 - f32::from(threshold));
+        let factor = |&draw| if u16::from_le_bytes(draw) < threshold { 0.0 } else { scale };
+        let mask = draws.iter().map(factor).collect();
+        Ok((input * Tensor::from_vec(mask, input.shape(), input.device())?)?)
+    }
+}
+
+struct Relu;
+
+impl CustomOp1 for Relu {
+    fn name(&self) -> &'static str {
+        "relu"
+    }
+
+    fn cpu_fwd(
+        &self,
+        storage: &CpuStorage,
+        layout: &Layout,
+    ) -> candle_core::Result<(CpuStorage, Shape)> {
+        // Unlike `max`, the comparison lets a NaN through, so divergence shows in the loss.
+        let output = floats(storage, layout)?.iter().map(|&x| if x < 0.0 { 0.0 } else { x });
+        Ok((CpuStorage::F32(output.collect()), layout.shape().clone()))
+    }
+
+    fn bwd(
+        &self,
+        input: &Tensor,
+        _: &Tensor,
+        gradient: &Tensor,
+    ) -> candle_core::Result<Option<Tensor>> {
+        let gradient = gradient.contiguous()?;
+        let (inputs, gradients) = (Locked::new(input), Locked::new(&gradient));
+        let pairs = inputs.floats()?.iter().zip(gradients.floats()?);
+        let passed = pairs.map(|(&x, &slope)| if x > 0.0 { slope } else { 0.0 }).collect();
+        Tensor::from_vec(passed, input.shape(), input.device()).map(Some)
+    }
+}
