@@ -20,7 +20,8 @@ fn every_loss_has_the_right_gradient_through_both_kinds_of_layer() -> Result<()>
     let classes = Tensor::new(&[0u32, 2, 1, 1, 0, 2], CPU)?;
     let targets =
         Tensor::from_iter((0..18).map(|i| f32::from(i % 4 == 0)), CPU)?.reshape((6, 3))?;
-    let losses: [&dyn Fn(&Tensor) -> Result<Tensor>; 4] = [
+    type Loss<'a> = &'a dyn Fn(&Tensor) -> Result<Tensor>;
+    let losses: [Loss; 4] = [
         &loss::squared,
         &|output| loss::huber(output, 0.2),
         &|output| loss::binary_cross_entropy(output, &targets, 3.0),
