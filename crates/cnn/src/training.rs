@@ -1,0 +1,221 @@
+use std::path::PathBuf;
+
+use graphsieve_graph::CancelToken;
+use graphsieve_nn::candle::{Device, Tensor};
+use graphsieve_nn::metrics::Regression;
+use graphsieve_nn::{
+    Epoch, History, Parameters, Pass, Schedule, Task, Trainer, Validation, WeightDecay,
+};
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+
+use crate::calibration::{Calibration, HeldOut};
+use crate::dataset::Example;
+use crate::error::{CnnError, Result};
+use crate::network::{INFERENCE_BATCH, Network};
+use crate::{Dataset, Encoding, Estimator};
+
+/// Enough for two test graphs, a validation graph and something to learn from.
+const MIN_GRAPHS: usize = 20;
+
+/// Trains the design that a [`Dataset`] was encoded for.
+///
+/// The published encoding follows the published protocol: a fifth of the graphs for testing and a
+/// fifth of the rest for validation, and 15 epochs of Adam at 0.001 on the squared error.
+/// The sorted encoding holds out tenths, and runs one cycle of AdamW on a Huber loss.
+/// The test graphs also calibrate the interval.
+#[derive(Debug, Clone)]
+pub struct Training<'a> {
+    data: &'a Dataset,
+    epochs: usize,
+    learning_rate: Option<f64>,
+    batch_size: usize,
+    patience: Option<usize>,
+    seed: u64,
+    checkpoint: Option<PathBuf>,
+    cancel: CancelToken,
+    device: Device,
+}
+
+/// A model and the record of its training.
+#[non_exhaustive]
+pub struct Trained {
+    /// The model.
+    pub estimator: Estimator,
+    /// Each epoch's losses, and the raw output's validation `mae`.
+    pub history: History,
+    /// The raw output and the label of each test graph.
+    pub test_pairs: Vec<(f64, f64)>,
+    /// The scores of those pairs.
+    pub test: Regression,
+}
+
+impl<'a> Training<'a> {
+    /// 15 epochs in batches of 64, from seed 0, on the CPU.
+    pub fn new(data: &'a Dataset) -> Self {
+        Self {
+            data,
+            epochs: 15,
+            learning_rate: None,
+            batch_size: 64,
+            patience: None,
+            seed: 0,
+            checkpoint: None,
+            cancel: CancelToken::new(),
+            device: Device::Cpu,
+        }
+    }
+
+    /// Sets the number of epochs.
+    pub fn epochs(self, epochs: usize) -> Self {
+        Self { epochs, ..self }
+    }
+
+    /// Sets the learning rate, or the peak of its cycle.
+    pub fn learning_rate(self, rate: f64) -> Self {
+        Self { learning_rate: Some(rate), ..self }
+    }
+
+    /// Sets the number of graphs in an update.
+    pub fn batch_size(self, batch_size: usize) -> Self {
+        Self { batch_size, ..self }
+    }
+
+    /// Stops after this many epochs without gain, and keeps the best epoch's weights.
+    pub fn patience(self, epochs: usize) -> Self {
+        Self { patience: Some(epochs), ..self }
+    }
+
+    /// Seeds the split, the first weights and the batches.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Saves the run there after each epoch, and resumes from that file if it exists.
+    pub fn checkpoint(self, path: impl Into<PathBuf>) -> Self {
+        Self { checkpoint: Some(path.into()), ..self }
+    }
+
+    /// Ends the run early, with the model so far, once `cancel` is cancelled.
+    pub fn cancel(self, cancel: CancelToken) -> Self {
+        Self { cancel, ..self }
+    }
+
+    /// Sets where the network runs.
+    pub fn device(self, device: Device) -> Self {
+        Self { device, ..self }
+    }
+
+    /// Trains, shows each epoch to `observe`, and then tests and calibrates the model.
+    pub fn run(&self, observe: impl FnMut(&Epoch)) -> Result<Trained> {
+        let mut examples: Vec<&Example> = self.data.examples.iter().collect();
+        if examples.len() < MIN_GRAPHS {
+            let fault =
+                format!("training needs {MIN_GRAPHS} graphs or more, not {}", examples.len());
+            return Err(CnnError::Invalid(fault));
+        }
+        let design = self.data.design.clone();
+        let held_out_part = if design.encoding == Encoding::Published { 5 } else { 10 };
+        // The first weights come from stream 0 of the same seed, and the epochs from the next ones.
+        let mut random = ChaCha8Rng::seed_from_u64(self.seed);
+        random.set_stream(u64::MAX);
+        examples.shuffle(&mut random);
+        let (test, rest) = examples.split_at(examples.len() / held_out_part);
+        let (validation, training) = rest.split_at(rest.len() / held_out_part);
+
+        let network = Network::new(design, Parameters::seeded(self.seed, &self.device))?;
+        let task = Fitting { network: &network, data: self.data, training, validation };
+        let history = self.trainer()?.fit(&task, observe)?;
+
+        let outputs = network.predict(&test.iter().map(|e| &e.input).collect::<Vec<_>>())?;
+        let held_out = test.iter().zip(outputs).map(|(example, outputs)| HeldOut {
+            is_shrunken: example.input.node_count > network.design.image_size,
+            raw: outputs.raw,
+            truth: example.label.size as f64,
+        });
+        let held_out: Vec<_> = held_out.collect();
+        let test_pairs: Vec<_> = held_out.iter().map(|case| (case.raw, case.truth)).collect();
+        let sizes = || examples.iter().map(|example| example.input.node_count);
+        let nodes = sizes().min().unwrap_or(0)..=sizes().max().unwrap_or(0);
+        Ok(Trained {
+            estimator: Estimator { network, nodes, calibration: Calibration::new(&held_out) },
+            history,
+            test: Regression::of(test_pairs.iter().copied()),
+            test_pairs,
+        })
+    }
+
+    fn trainer(&self) -> Result<Trainer> {
+        if self.epochs == 0 || self.learning_rate.is_some_and(|rate| rate.is_nan() || rate <= 0.0) {
+            return Err(CnnError::Invalid("the epochs and learning rate must be positive".into()));
+        }
+        let trainer = Trainer::new(self.epochs).batch_size(self.batch_size).seed(self.seed);
+        let trainer = match self.data.design.encoding {
+            Encoding::Published => {
+                trainer.schedule(Schedule::Constant(self.learning_rate.unwrap_or(0.001)))
+            }
+            Encoding::Sorted => trainer
+                .schedule(Schedule::OneCycle(self.learning_rate.unwrap_or(0.002)))
+                .weight_decay(WeightDecay::Decoupled(0.05)),
+        };
+        let mut trainer = match self.patience {
+            Some(epochs) => trainer.patience(epochs),
+            None => trainer.keep_last(),
+        };
+        if let Some(path) = &self.checkpoint {
+            trainer = trainer.checkpoint(path);
+        }
+        Ok(trainer.cancel(self.cancel.clone()))
+    }
+}
+
+struct Fitting<'a> {
+    network: &'a Network,
+    data: &'a Dataset,
+    training: &'a [&'a Example],
+    validation: &'a [&'a Example],
+}
+
+impl Fitting<'_> {
+    fn loss_and_outputs<'e>(
+        &self,
+        examples: impl Iterator<Item = &'e Example>,
+        pass: &Pass,
+    ) -> graphsieve_nn::Result<[Tensor; 2]> {
+        let (inputs, labels): (Vec<_>, Vec<_>) =
+            examples.map(|example| (&example.input, example.label.size as f32)).unzip();
+        self.network.loss(&inputs, &labels, pass)
+    }
+}
+
+impl Task for Fitting<'_> {
+    fn parameters(&self) -> &Parameters {
+        &self.network.parameters
+    }
+
+    fn example_count(&self) -> usize {
+        self.training.len()
+    }
+
+    fn identity(&self) -> String {
+        format!("{:?} {}", self.network.design, self.data.checksum())
+    }
+
+    fn loss(&self, batch: &[usize], pass: &mut Pass) -> graphsieve_nn::Result<Tensor> {
+        let [loss, _] = self.loss_and_outputs(batch.iter().map(|&i| self.training[i]), pass)?;
+        Ok(loss)
+    }
+
+    fn validate(&self) -> graphsieve_nn::Result<Option<Validation>> {
+        let (mut total, mut pairs) = (0.0, Vec::new());
+        for batch in self.validation.chunks(INFERENCE_BATCH) {
+            let [loss, raw] = self.loss_and_outputs(batch.iter().copied(), &Pass::inference())?;
+            total += f64::from(loss.to_scalar::<f32>()?) * batch.len() as f64;
+            let raw = raw.flatten_all()?.to_vec1::<f32>()?.into_iter().map(f64::from);
+            pairs.extend(raw.zip(batch.iter().map(|example| example.label.size as f64)));
+        }
+        let loss = total / pairs.len() as f64;
+        Ok(Some(Validation::new(loss, [("mae", Regression::of(pairs).mae)])))
+    }
+}
