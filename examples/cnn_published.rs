@@ -1,0 +1,131 @@
+//! Reproduces Davila's experiments on estimating the stability number with a CNN.
+//!
+//!     cargo run --release --example cnn_published -- [protocol] [no-pooling] [timing]
+//!
+//! Without arguments it runs all three parts. `--features ilp` adds the ILP to the timing.
+//! The plots go to `target/plots`.
+
+mod support;
+
+use std::path::Path;
+
+use graphsieve::Graph;
+use graphsieve::cnn::{
+    DatasetBuilder, Design, Estimator, Labeller, RandomGraphs, Trained, Training,
+};
+use graphsieve::nn::Epoch;
+use graphsieve::nn::candle::Device;
+use graphsieve::nn::metrics::{Regression, mean};
+use support::plot::{Axis, Mark, Plot};
+use support::{Result, timed};
+
+const PARTS: [&str; 3] = ["protocol", "no-pooling", "timing"];
+
+fn main() -> Result<()> {
+    let asked: Vec<String> = std::env::args().skip(1).collect();
+    if let Some(unknown) = asked.iter().find(|part| !PARTS.contains(&part.as_str())) {
+        return Err(format!("{unknown} is not one of {PARTS:?}").into());
+    }
+    let wants = |part: &str| asked.is_empty() || asked.iter().any(|asked| asked == part);
+    let plots = Path::new("target/plots");
+    if wants("protocol") {
+        let runs = (1..=3).map(|seed| train(Design::published(), seed));
+        let runs = runs.collect::<Result<Vec<_>>>()?;
+        println!(
+            "\nmean test MAE of three seeds: {:.3}",
+            mean(runs.iter().map(|run| run.test.mae))
+        );
+        plot_learning(&runs[0], "Learning curves", &plots.join("cnn-learning.svg"))?;
+        plot_predictions(&runs[0], &plots.join("cnn-predictions.svg"))?;
+    }
+    if wants("no-pooling") {
+        let run = train(Design { pool: false, ..Design::published() }, 1)?;
+        plot_learning(&run, "Learning curves without pooling", &plots.join("cnn-no-pooling.svg"))?;
+    }
+    if wants("timing") {
+        compare_methods(&plots.join("cnn-timing.svg"))?;
+    }
+    Ok(())
+}
+
+/// The protocol: 2,000 graphs G(n, p) with n in 10–64, labelled exactly.
+fn train(design: Design, seed: u64) -> Result<Trained> {
+    println!("\nseed {seed}, {} pooling", if design.pool { "with" } else { "without" });
+    let graphs = RandomGraphs::uniform(10..=64, seed)?;
+    let data = DatasetBuilder::new(design).labeller(Labeller::Exact).generate(&graphs, 2000)?;
+    println!("epoch  training MSE  validation MSE  validation MAE  seconds");
+    let run = Training::new(&data).seed(seed).run(|epoch| {
+        let Epoch { number, training_loss, validation, seconds } = epoch;
+        if let Some(scores) = validation {
+            let (mse, mae) = (scores.loss, scores.metrics["mae"]);
+            println!("{number:5}{training_loss:14.3}{mse:16.3}{mae:16.3}{seconds:9.2}");
+        }
+    })?;
+    let Regression { mse, mae, rmse, r_squared, mean_interval: (low, high), .. } = run.test;
+    println!("test: MSE {mse:.3}, MAE {mae:.3}, RMSE {rmse:.3}, R² {r_squared:.3}");
+    println!("95% interval of the mean prediction: {low:.2} to {high:.2}");
+    Ok(run)
+}
+
+fn plot_learning(run: &Trained, title: &str, path: &Path) -> Result<()> {
+    let epochs = || run.history.epochs.iter().map(|epoch| (epoch.number as f64, epoch));
+    let validation = epochs().filter_map(|(x, epoch)| Some((x, epoch.validation.as_ref()?.loss)));
+    Plot::new(title, Axis::linear("epoch"), Axis::log("mean squared error"))
+        .add("training", Mark::Line, epochs().map(|(x, epoch)| (x, epoch.training_loss)))
+        .add("validation", Mark::Line, validation)
+        .save(path)
+}
+
+fn plot_predictions(run: &Trained, path: &Path) -> Result<()> {
+    let largest = run.test_pairs.iter().map(|pair| pair.1).fold(0.0, f64::max);
+    let (x, y) = (Axis::linear("stability number"), Axis::linear("predicted"));
+    Plot::new("The published network on its test graphs", x, y)
+        .add("test graph", Mark::Dots, run.test_pairs.iter().map(|&(guess, truth)| (truth, guess)))
+        .add("no error", Mark::Reference, [(0.0, 0.0), (largest, largest)])
+        .save(path)
+}
+
+/// A way to find the stability number, up to the size at which it takes too long.
+struct Method<'a> {
+    name: &'a str,
+    max_nodes: usize,
+    solve: &'a dyn Fn(&Graph) -> Result<f64>,
+}
+
+/// Times each method one graph at a time, on the same graphs G(n, p) with p uniform.
+fn compare_methods(path: &Path) -> Result<()> {
+    const GRAPHS: usize = 20;
+    let shipped = Estimator::shipped(&Device::Cpu)?;
+    let label = |labeller: Labeller, graph: &Graph| Ok(labeller.label(graph)?.size as f64);
+    let methods = [
+        Method { name: "exact search", max_nodes: 160, solve: &|g| label(Labeller::Exact, g) },
+        Method { name: "CNN", max_nodes: 256, solve: &|g| Ok(shipped.estimate(g)?.raw_estimate) },
+        #[cfg(feature = "ilp")]
+        Method { name: "ILP", max_nodes: 64, solve: &|g| label(Labeller::Ilp, g) },
+    ];
+    println!("\nmilliseconds a graph, and MAE against the best set known\n    n");
+    let mut curves = vec![Vec::new(); methods.len()];
+    for n in [10, 20, 30, 40, 50, 64, 96, 128, 160, 200, 256] {
+        let sequence = RandomGraphs::uniform(n..=n, 100)?;
+        let graphs = (0..GRAPHS).map(|index| Ok(sequence.graph(index)?));
+        let graphs = graphs.collect::<Result<Vec<_>>>()?;
+        let truths = graphs.iter().map(|graph| label(Labeller::THOROUGH, graph));
+        let truths = truths.collect::<Result<Vec<_>>>()?;
+        print!("{n:5}");
+        for (method, curve) in methods.iter().zip(&mut curves).filter(|(m, _)| n <= m.max_nodes) {
+            let (found, seconds) =
+                timed(|| graphs.iter().map(method.solve).collect::<Result<Vec<_>>>());
+            let error = Regression::of(found?.into_iter().zip(truths.iter().copied())).mae;
+            let milliseconds = 1e3 * seconds / GRAPHS as f64;
+            print!("   {}: {milliseconds:8.3} ms, {error:.2}", method.name);
+            curve.push((n as f64, milliseconds));
+        }
+        println!();
+    }
+    let (x, y) = (Axis::linear("nodes"), Axis::log("milliseconds a graph"));
+    let mut plot = Plot::new("Mean time on G(n, p), p uniform", x, y);
+    for (method, curve) in methods.iter().zip(curves) {
+        plot.add(method.name, Mark::Line, curve);
+    }
+    plot.save(path)
+}
