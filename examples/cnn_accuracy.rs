@@ -26,12 +26,12 @@ fn main() -> Result<()> {
         Some(path) => Estimator::load(Path::new(&path), &Device::Cpu)?,
         None => Estimator::shipped(&Device::Cpu)?,
     };
-    for (nodes, count) in [(10..=64, 4000), (65..=256, 1000)] {
+    for (nodes, count) in [(10..=64, 4000), (65..=256, 2000)] {
         println!("\n{count} graphs G(n, p), n in {nodes:?}");
         let (graphs, truths) = labelled(&RandomGraphs::uniform(nodes.clone(), FRESH_SEED)?, count)?;
         // The regression learns from G(n, p) of these sizes alone, which favours it.
         let own_graphs = RandomGraphs::uniform(nodes, 1)?;
-        let data = DatasetBuilder::new(Design::size_only()).generate(&own_graphs, 5 * count)?;
+        let data = DatasetBuilder::new(Design::size_only()).generate(&own_graphs, 10_000)?;
         let regression = Training::new(&data).epochs(60).run(|_| {})?.estimator;
         let estimates = model.estimate_all(&graphs)?;
         let shuffled = model.estimate_all(&shuffled(&graphs)?)?;

@@ -16,6 +16,7 @@ use graphsieve::cnn::{
 use graphsieve::nn::Epoch;
 use graphsieve::nn::candle::Device;
 use graphsieve::nn::metrics::{Regression, mean};
+use graphsieve::stable::improve_stable_set;
 use support::plot::{Axis, Mark, Plot};
 use support::{Result, timed};
 
@@ -95,29 +96,42 @@ struct Method<'a> {
 /// Times each method one graph at a time, on the same graphs G(n, p) with p uniform.
 fn compare_methods(path: &Path) -> Result<()> {
     const GRAPHS: usize = 20;
+    const EXACT_NODES: usize = 200;
     let shipped = Estimator::shipped(&Device::Cpu)?;
     let label = |labeller: Labeller, graph: &Graph| Ok(labeller.label(graph)?.size as f64);
+    let raw = |graph: &Graph| Ok(shipped.estimate(graph)?.raw_estimate);
+    let local = |graph: &Graph| Ok(improve_stable_set(graph, 500, 0).len() as f64);
     let methods = [
-        Method { name: "exact search", max_nodes: 160, solve: &|g| label(Labeller::Exact, g) },
-        Method { name: "CNN", max_nodes: 256, solve: &|g| Ok(shipped.estimate(g)?.raw_estimate) },
+        Method {
+            name: "exact search",
+            max_nodes: EXACT_NODES,
+            solve: &|g| label(Labeller::Exact, g),
+        },
+        Method { name: "CNN", max_nodes: 256, solve: &raw },
+        Method { name: "local search", max_nodes: 256, solve: &local },
         #[cfg(feature = "ilp")]
         Method { name: "ILP", max_nodes: 64, solve: &|g| label(Labeller::Ilp, g) },
     ];
-    println!("\nmilliseconds a graph, and MAE against the best set known\n    n");
+    println!("\n    n   time a graph, and MAE");
     let mut curves = vec![Vec::new(); methods.len()];
     for n in [10, 20, 30, 40, 50, 64, 96, 128, 160, 200, 256] {
         let sequence = RandomGraphs::uniform(n..=n, 100)?;
         let graphs = (0..GRAPHS).map(|index| Ok(sequence.graph(index)?));
         let graphs = graphs.collect::<Result<Vec<_>>>()?;
-        let truths = graphs.iter().map(|graph| label(Labeller::THOROUGH, graph));
+        let referee = if n <= EXACT_NODES { Labeller::Exact } else { Labeller::THOROUGH };
+        let truths = graphs.iter().map(|graph| label(referee, graph));
         let truths = truths.collect::<Result<Vec<_>>>()?;
         print!("{n:5}");
         for (method, curve) in methods.iter().zip(&mut curves).filter(|(m, _)| n <= m.max_nodes) {
-            let (found, seconds) =
-                timed(|| graphs.iter().map(method.solve).collect::<Result<Vec<_>>>());
+            let solve_all = || graphs.iter().map(method.solve).collect::<Result<Vec<_>>>();
+            let (found, mut seconds) = timed(solve_all);
+            // A short run is at the scheduler's mercy, so it gets the best of several.
+            for _ in 0..((0.3 / seconds) as usize).min(20) {
+                seconds = seconds.min(timed(solve_all).1);
+            }
             let error = Regression::of(found?.into_iter().zip(truths.iter().copied())).mae;
             let milliseconds = 1e3 * seconds / GRAPHS as f64;
-            print!("   {}: {milliseconds:8.3} ms, {error:.2}", method.name);
+            print!("   {}: {milliseconds:8.4} ms, {error:.2}", method.name);
             curve.push((n as f64, milliseconds));
         }
         println!();

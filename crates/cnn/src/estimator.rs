@@ -9,7 +9,7 @@ use graphsieve_nn::{ModelFile, Parameters};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::calibration::Calibration;
+use crate::calibration::{Calibration, Group};
 use crate::error::{CnnError, Result};
 use crate::input::Input;
 use crate::label::cheap_bounds;
@@ -150,8 +150,7 @@ impl Estimator {
         let lower_bound = lower_bound.max(input.greedy_size);
         let confined = |value: f64| (value as usize).clamp(lower_bound, upper_bound);
         let estimate = confined(refined.round());
-        let (low, high) =
-            self.calibration.interval(raw, input.node_count > self.design().image_size);
+        let (low, high) = self.calibration.interval(raw, Group::of(input, self.design()));
         let interval = (confined(low.ceil()).min(estimate), confined(high.floor()).max(estimate));
         let raw_estimate = if input.node_count == 0 { 0.0 } else { raw };
         Ok(Estimate { estimate, raw_estimate, interval, lower_bound, upper_bound })

@@ -152,14 +152,19 @@ mod tests {
             }
             let encode = |node_count| {
                 let graph = Graph::from_predicate(node_count, |u, v| (u * v + u) % 3 == 1)?;
-                Input::new(&graph, &network.design)
+                let mut input = Input::new(&graph, &network.design)?;
+                if network.design.encoding == Encoding::Published {
+                    // Pixels of 255 give a loss whose rounding swamps the differences.
+                    input.levels.iter_mut().for_each(|level| *level = level.div_ceil(100));
+                }
+                crate::error::Result::Ok(input)
             };
             let inputs = [&encode(7)?, &encode(21)?];
             let (name, error) = gradient_error(&network.parameters, 24, 5e-4, || {
                 let [loss, _] = network.loss(&inputs, &[1.0, 2.0], &Pass::training(0))?;
                 Ok(loss)
             })?;
-            assert!(error < 0.05, "{name} is off by {error} in {:?}", network.design);
+            assert!(error < 0.03, "{name} is off by {error} in {:?}", network.design);
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use crate::calibration::{Calibration, HeldOut};
+use crate::calibration::{Calibration, Group, HeldOut};
 use crate::dataset::Example;
 use crate::error::{CnnError, Result};
 use crate::network::{INFERENCE_BATCH, Network};
@@ -130,7 +130,7 @@ impl<'a> Training<'a> {
 
         let outputs = network.predict(&test.iter().map(|e| &e.input).collect::<Vec<_>>())?;
         let held_out = test.iter().zip(outputs).map(|(example, outputs)| HeldOut {
-            is_shrunken: example.input.node_count > network.design.image_size,
+            group: Group::of(&example.input, &network.design),
             raw: outputs.raw,
             truth: example.label.size as f64,
         });

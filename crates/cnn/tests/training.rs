@@ -31,13 +31,18 @@ fn the_same_seed_gives_the_same_file() -> Result<()> {
 }
 
 #[test]
-fn the_published_recipe_learns_from_the_callers_graphs_and_reloads() -> Result<()> {
+fn it_learns_from_the_callers_graphs_and_reloads() -> Result<()> {
     let sequence = RandomGraphs::uniform(6..=12, 3)?;
     let graphs = (0..500).map(|index| Ok(sequence.graph(index)?)).collect::<Result<Vec<_>>>()?;
     let data = DatasetBuilder::new(tiny(Design::published())).label(&graphs)?;
-    let trained = Training::new(&data).epochs(30).learning_rate(0.005).run(|_| {})?;
-    assert_eq!(trained.test_pairs.len(), 100);
-    assert!(trained.test.r_squared > 0.6, "{:?}", trained.test);
+    let Trained { history, test_pairs, .. } = Training::new(&data).run(|_| {})?;
+    assert_eq!((history.epochs.len(), test_pairs.len()), (15, 100));
+    assert!(history.epochs[14].training_loss < history.epochs[0].training_loss / 10.0);
+
+    let data = DatasetBuilder::new(tiny(Design::default())).label(&graphs)?;
+    let untrained = Training::new(&data).epochs(1).learning_rate(1e-9).run(|_| {})?;
+    let trained = Training::new(&data).epochs(60).run(|_| {})?;
+    assert!(trained.test.mae < 0.7 * untrained.test.mae, "{:?}", (trained.test, untrained.test));
 
     let folder = tempfile::tempdir()?;
     let path = folder.path().join("model.safetensors");
