@@ -1,7 +1,7 @@
 //! A convolutional network that estimates a graph's stability number from its heat map.
 //!
 //! [`estimate_stability`] uses the model shipped in this crate. Its [`Estimate`] is a guess, held
-//! between proven bounds. Up to about a hundred nodes, exact search is both right and as fast.
+//! between proven bounds. On small graphs, exact search is both right and faster.
 //!
 //! To train another model, choose a [`Design`], make a [`Dataset`] from [`RandomGraphs`] or from
 //! your own, and run a [`Training`]:

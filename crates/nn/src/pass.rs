@@ -66,7 +66,7 @@ impl Pass {
         random.fill_bytes(draws.as_flattened_mut());
         let threshold = (rate * 65536.0) as u16;
         let scale = 65536.0 / (65536.0 - f32::from(threshold));
-        let factor = |&draw| if u16::from_le_bytes(draw) < threshold { 0.0 } else { scale };
+        let factor = |&draw| scale * f32::from(u16::from_le_bytes(draw) >= threshold);
         let mask = draws.iter().map(factor).collect();
         Ok((input * Tensor::from_vec(mask, input.shape(), input.device())?)?)
     }
