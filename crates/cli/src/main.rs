@@ -38,6 +38,15 @@ enum Command {
     Cliques(commands::cliques::Args),
     /// Combine the JSON results of `cliques --shard`
     Merge(commands::merge::Args),
+    /// Draw the graph's heat map as a PNG file
+    Image(commands::image::Args),
+    /// Estimate the stability number with a neural network, between proven bounds
+    #[cfg(feature = "learn")]
+    Estimate(commands::estimate::Args),
+    /// Train a model on generated graphs or on your own
+    #[cfg(feature = "learn")]
+    #[command(subcommand)]
+    Train(commands::train::Model),
     /// Find a maximum stable (independent) set, or a minimum vertex cover
     Stable(commands::stable::Args),
 }
@@ -52,6 +61,11 @@ fn run(cli: &Cli) -> anyhow::Result<()> {
         Command::Generate(args) => commands::generate::run(args, cli.json),
         Command::Cliques(args) => commands::cliques::run(args, cli.json),
         Command::Stable(args) => commands::stable::run(args, cli.json),
+        Command::Image(args) => commands::image::run(args, cli.json),
+        #[cfg(feature = "learn")]
+        Command::Estimate(args) => commands::estimate::run(args, cli.json),
+        #[cfg(feature = "learn")]
+        Command::Train(model) => commands::train::run(model, cli.json),
         Command::Merge(args) => commands::merge::run(args, cli.json),
     }
 }

@@ -21,6 +21,8 @@
 //! | A graph from a file | [`io::read`] | [`io::ReadOptions`] |
 //! | A random graph | [`generate`] | |
 
+#[cfg(feature = "learn")]
+pub use graphsieve_cnn::{self as cnn, estimate_stability};
 pub use graphsieve_exact::clique::{
     CliqueSearch, MaximalCliques, clique_number, maximum_clique, maximum_cliques,
 };
@@ -29,4 +31,7 @@ pub use graphsieve_exact::stable::{
 };
 pub use graphsieve_exact::*;
 pub use graphsieve_graph::*;
+pub use graphsieve_image as image;
 pub use graphsieve_io as io;
+#[cfg(feature = "learn")]
+pub use graphsieve_nn as nn;

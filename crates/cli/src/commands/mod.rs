@@ -2,8 +2,13 @@
 
 pub mod cliques;
 pub mod convert;
+#[cfg(feature = "learn")]
+pub mod estimate;
 pub mod generate;
+pub mod image;
 pub mod info;
 pub mod merge;
 pub mod stable;
 mod stable_stream;
+#[cfg(feature = "learn")]
+pub mod train;
