@@ -1,11 +1,13 @@
 //! The graph file of a command, and the options for reading it.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 
+use anyhow::{Context, ensure};
 use clap::builder::BoolishValueParser;
 use clap::{Args, ValueEnum};
-use graphsieve::Direction;
 use graphsieve::io::{Column, Format, GraphFile, Graphs, Limits, ReadError, ReadOptions};
+use graphsieve::{Direction, Labels, Node};
 
 #[derive(Args)]
 pub struct Input {
@@ -81,16 +83,42 @@ impl Input {
 
     /// The file's only graph.
     pub fn read(&self) -> Result<GraphFile, ReadError> {
-        let options = self.reading.options();
-        if self.path.as_os_str() == "-" {
-            options.read_from(std::io::stdin(), "standard input")
-        } else {
-            options.read(&self.path)
-        }
+        self.reading.read(&self.path)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Refuses an output that would replace the graph with something else.
+    pub fn check_spared(&self, output: &Path) -> anyhow::Result<()> {
+        let own = self.path.canonicalize().ok().filter(|path| path.is_file());
+        let same = own.is_some() && own == output.canonicalize().ok();
+        ensure!(!same, "{} is the input; choose another output", output.display());
+        Ok(())
     }
 }
 
+/// The rows of a file of label pairs, or of standard input for `-`.
+pub fn read_pairs(path: &Path, labels: &Labels) -> anyhow::Result<Vec<(Node, Node)>> {
+    if path.as_os_str() == "-" {
+        return Ok(graphsieve::io::read_pairs(std::io::stdin(), "standard input", labels)?);
+    }
+    let name = path.display().to_string();
+    let file = File::open(path).with_context(|| name.clone())?;
+    Ok(graphsieve::io::read_pairs(file, &name, labels)?)
+}
+
 impl Reading {
+    /// The only graph of a file, or of standard input for `-`.
+    pub fn read(&self, path: &Path) -> Result<GraphFile, ReadError> {
+        if path.as_os_str() == "-" {
+            self.options().read_from(std::io::stdin(), "standard input")
+        } else {
+            self.options().read(path)
+        }
+    }
+
     pub fn options(&self) -> ReadOptions {
         let limits = Limits {
             declared_nodes: self.max_nodes,

@@ -47,6 +47,10 @@ enum Command {
     #[cfg(feature = "learn")]
     #[command(subcommand)]
     Train(commands::train::Model),
+    /// Build and query an index of distances between nodes
+    Landmarks(commands::landmarks::Args),
+    /// Join the nodes that cascades activate together
+    Rewire(commands::rewire::Args),
     /// Find a maximum stable (independent) set, or a minimum vertex cover
     Stable(commands::stable::Args),
 }
@@ -66,6 +70,8 @@ fn run(cli: &Cli) -> anyhow::Result<()> {
         Command::Estimate(args) => commands::estimate::run(args, cli.json),
         #[cfg(feature = "learn")]
         Command::Train(model) => commands::train::run(model, cli.json),
+        Command::Landmarks(args) => commands::landmarks::run(args, cli.json),
+        Command::Rewire(args) => commands::rewire::run(args, cli.json),
         Command::Merge(args) => commands::merge::run(args, cli.json),
     }
 }

@@ -4,6 +4,7 @@ mod answers;
 mod bits;
 pub mod clique;
 mod error;
+pub mod landmark;
 mod monitor;
 mod simd;
 pub mod stable;

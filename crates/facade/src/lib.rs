@@ -35,3 +35,4 @@ pub use graphsieve_image as image;
 pub use graphsieve_io as io;
 #[cfg(feature = "learn")]
 pub use graphsieve_nn as nn;
+pub use graphsieve_rewire as rewire;

@@ -35,6 +35,6 @@ mod write;
 pub use error::{ReadError, ReadErrorKind, WriteError};
 pub use file::{GraphFile, NodeWeights};
 pub use format::{Format, UnknownFormat};
-pub use open::{Graphs, read};
+pub use open::{Graphs, read, read_pairs};
 pub use options::{Column, Limits, ReadOptions};
 pub use write::Writer;

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use graphsieve_graph::{Labels, Node};
+
 use crate::decompress::{self, Unpacked};
 use crate::error::{ReadError, Result};
 use crate::nauty::LineStream;
@@ -20,6 +22,30 @@ use crate::{Format, GraphFile, ReadOptions, detect, table};
 /// ```
 pub fn read(path: impl AsRef<Path>) -> Result<GraphFile> {
     ReadOptions::new().read(path)
+}
+
+/// Reads a table with two of `labels` in each row, and gives their nodes in the order of the rows.
+///
+/// Like an edge list it may be compressed, and have any separator, comments and a header.
+/// `name` stands in errors. An unknown label is an error that gives it with its line.
+///
+/// ```
+/// let labels = graphsieve_graph::Labels::from_texts(["Ada", "Grace"]);
+/// let table = "from;to\nGrace;Ada\nAda;Ada\n";
+/// assert_eq!(graphsieve_io::read_pairs(table.as_bytes(), "-", &labels)?, [(1, 0), (0, 0)]);
+/// # Ok::<(), graphsieve_io::ReadError>(())
+/// ```
+pub fn read_pairs(
+    bytes: impl Read + Send,
+    name: &str,
+    labels: &Labels,
+) -> Result<Vec<(Node, Node)>> {
+    let options = ReadOptions::new();
+    let pairs = decompress::unpack(Box::new(bytes), &options).and_then(|unpacked| {
+        let lines = Lines::new(Box::new(unpacked.source), options.limits.line_bytes);
+        table::pairs::read(lines, labels)
+    });
+    pairs.map_err(|error| error.in_file(name))
 }
 
 /// The graphs of a file, in order: many in graph6 and sparse6, and otherwise one.

@@ -7,7 +7,9 @@ pub mod estimate;
 pub mod generate;
 pub mod image;
 pub mod info;
+pub mod landmarks;
 pub mod merge;
+pub mod rewire;
 pub mod stable;
 mod stable_stream;
 #[cfg(feature = "learn")]

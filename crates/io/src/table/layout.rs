@@ -125,7 +125,7 @@ impl Layout {
     }
 
     /// The first rows that hold anything. A faulty one ends the sample, to be reported when parsed.
-    fn split_rows<'a>(&self, sample: Sample<'a>, separator: u8) -> Vec<Row<'a>> {
+    pub fn split_rows<'a>(&self, sample: Sample<'a>, separator: u8) -> Vec<Row<'a>> {
         let (mut rows, mut start, mut line) = (Vec::new(), 0, 1);
         while start < sample.bytes.len() && rows.len() < SAMPLE_ROWS {
             let (text, mut fields) = (line_from(sample.bytes, start), Vec::new());

@@ -9,6 +9,7 @@ mod header;
 mod layout;
 mod names;
 mod nodes;
+pub(crate) mod pairs;
 mod rows;
 
 use graphsieve_graph::{Direction, Labels, Node};

@@ -123,7 +123,7 @@ impl Edges {
 }
 
 /// The value of `12`, and of `12.0` or `1.2e1` as data frames save it.
-fn whole_number(text: &[u8]) -> Option<u64> {
+pub(super) fn whole_number(text: &[u8]) -> Option<u64> {
     const EXACT: f64 = (1u64 << 53) as f64;
     integer(text).or_else(|| {
         // `2E5` alone is more likely a name than a number.

@@ -142,7 +142,7 @@ fn is_kept<'a>(threshold: Option<(usize, f64)>, field: impl Fn(usize) -> &'a [u8
 }
 
 /// The label as text. An accent is the same letter whether it was saved composed or apart.
-fn label(field: &[u8]) -> Result<Cow<'_, str>> {
+pub(super) fn label(field: &[u8]) -> Result<Cow<'_, str>> {
     let text = utf8(field)?;
     Ok(match text.is_ascii() {
         true => Cow::Borrowed(text),

@@ -1,0 +1,62 @@
+//! The default choice of landmarks: a greedy guess at which nodes cover the most shortest paths.
+//!
+//! The upper bound is exact if any shortest path meets a landmark, so the landmarks should cut up
+//! the graph. A node scores for each neighbour, and more for one with few other ways out, which
+//! sets true hubs above the members of cliques. A neighbour that is already a landmark counts for
+//! little, since paths through it are covered.
+
+use std::collections::BinaryHeap;
+
+use graphsieve_graph::Node;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::bfs::Context;
+
+/// Scores that put the first `wanted` picks of each component in order.
+pub(super) fn scores(context: &Context<'_>, wanted: usize, seed: u64) -> Vec<f64> {
+    let graph = context.graph;
+    let alpha = 50 as f32 / 100.0;
+    let discount = 100 as u64;
+    let worth = |v| (65536.0 * (graph.degree(v).max(1) as f32).powf(-alpha)) as u32;
+    let worths: Vec<u32> = graph.nodes().map(worth).collect();
+    let beta = 0 as f32 / 100.0;
+    let worths: Vec<u32> = graph
+        .nodes()
+        .map(|v| {
+            let m = graph
+                .neighbors(v)
+                .iter()
+                .map(|&u| (graph.degree(u) as f32).powf(-0.5))
+                .sum::<f32>()
+                / graph.degree(v).max(1) as f32;
+            (worths[v as usize] as f32 * m.powf(beta)) as u32
+        })
+        .collect();
+    let gain = |v| graph.neighbors(v).iter().map(|&u| u64::from(worths[u as usize])).sum();
+    let mut gains: Vec<u64> = graph.nodes().map(gain).collect();
+
+    // Random ties spread the landmarks over a regular graph.
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let mut scores = vec![0.0; graph.node_count()];
+    let mut heap = BinaryHeap::<(u64, u32, Node)>::new();
+    for members in context.components.iter() {
+        heap.clear();
+        heap.extend(members.iter().map(|&v| (gains[v as usize], random.random(), v)));
+        let mut left = wanted;
+        while let Some((gain, tie, v)) = heap.pop().filter(|_| left > 0) {
+            if gain > gains[v as usize] {
+                heap.push((gains[v as usize], tie, v));
+                continue;
+            }
+            scores[v as usize] = left as f64;
+            left -= 1;
+            let loss = u64::from(worths[v as usize]) * discount / 100;
+            graph
+                .neighbors(v)
+                .iter()
+                .for_each(|&u| gains[u as usize] = gains[u as usize].saturating_sub(loss));
+        }
+    }
+    scores
+}

@@ -1,0 +1,56 @@
+//! Large arrays that are read at random.
+
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+use memmap2::MmapMut;
+use pulp::bytemuck::{self, Pod};
+
+use super::{LandmarkError, Result};
+
+/// A zeroed array that starts on a page, so rows align with cache lines. It asks for huge pages,
+/// without which most random reads also miss the address cache.
+#[derive(Debug)]
+pub(super) struct Pages<T> {
+    map: MmapMut,
+    element: PhantomData<T>,
+}
+
+impl<T: Pod> Pages<T> {
+    pub fn zeroed(len: u64) -> Result<Self> {
+        let bytes = len.saturating_mul(size_of::<T>() as u64);
+        let map = usize::try_from(bytes).ok().and_then(|bytes| MmapMut::map_anon(bytes).ok());
+        let map = map.ok_or(LandmarkError::OutOfMemory(bytes))?;
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::HugePage);
+        Ok(Self { map, element: PhantomData })
+    }
+}
+
+impl<T: Pod> Deref for Pages<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        bytemuck::cast_slice(&self.map)
+    }
+}
+
+impl<T: Pod> DerefMut for Pages<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        bytemuck::cast_slice_mut(&mut self.map)
+    }
+}
+
+/// Starts to load `items[at]` into the cache. Any index is allowed.
+#[inline(always)]
+pub(super) fn prefetch<T>(items: &[T], at: usize) {
+    let _address = items.as_ptr().wrapping_add(at);
+    #[cfg(target_arch = "x86_64")]
+    #[allow(unsafe_code, reason = "the standard library has no safe prefetch")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
+    }
+}

@@ -1,0 +1,80 @@
+//! Lists of node pairs: tables like edge lists, but with their order, loops and repeats kept.
+
+use graphsieve_graph::{Labels, Node};
+
+use super::fields::{self, Field};
+use super::layout::Layout;
+use super::{next_whole_rows, nodes, rows};
+use crate::ReadOptions;
+use crate::error::{ReadError, Result, excerpt};
+use crate::text::{Block, Lines, Sample, line_from, parse_blocks};
+
+pub(crate) fn read(mut lines: Lines<'_>, labels: &Labels) -> Result<Vec<(Node, Node)>> {
+    let layout = find_layout(lines.sample()?, labels)?;
+    lines.skip(layout.body_start);
+    let held_back = layout.size_line.as_ref().map(|line| parse(&line.row, &layout, labels));
+    let mut pairs = held_back.transpose()?.unwrap_or_default();
+    let next_block = |block: &mut Block| next_whole_rows(&mut lines, layout.separator, block);
+    parse_blocks(
+        next_block,
+        |block| parse(block, &layout, labels),
+        |more| {
+            pairs.extend(more);
+            Ok(())
+        },
+    )?;
+    Ok(pairs)
+}
+
+/// Knowing the labels settles what an edge list leaves open: a row of two labels is no header.
+fn find_layout(sample: Sample<'_>, labels: &Labels) -> Result<Layout> {
+    let plain = Layout::find(sample, &ReadOptions::new().header(false).columns(0, 1))?;
+    let rows = plain.split_rows(sample, plain.separator);
+    let is_known = |field: &[u8]| node(field, labels).is_ok();
+    if rows.first().is_none_or(|row| is_known(row.get(0)) || is_known(row.get(1))) {
+        let indexed = rows.first().is_some_and(|row| row.get(0).is_empty());
+        if !indexed {
+            return Ok(plain);
+        }
+    }
+    Ok(Layout::find(sample, &ReadOptions::new()).unwrap_or(plain))
+}
+
+fn node(field: &[u8], labels: &Labels) -> Result<Node> {
+    let label = rows::label(field)?;
+    let as_number = || labels.node(&nodes::whole_number(field)?.to_string());
+    let numbered = labels
+        .iter()
+        .next()
+        .is_some_and(|first| matches!(first, graphsieve_graph::Label::Number(_)));
+    labels.node(&label).or_else(|| numbered.then(as_number).flatten()).ok_or_else(|| {
+        ReadError::malformed(format_args!("unknown label {}: no node has it", excerpt(field)))
+    })
+}
+
+fn parse(block: &Block, layout: &Layout, labels: &Labels) -> Result<Vec<(Node, Node)>> {
+    let (bytes, mut position) = (&block.bytes[..], 0);
+    let (mut pairs, mut fields) = (Vec::new(), Vec::<Field<'_>>::new());
+    while position < bytes.len() {
+        let line = line_from(bytes, position);
+        let locate = |error: ReadError| error.at_line(block.line_at(position));
+        let split = fields::split(bytes, position, layout.separator, &mut fields);
+        let ends = layout.ends.map(|column| fields.get(column).map_or(&b""[..], |field| field));
+        // A label may start like a comment.
+        if layout.is_comment(line) && (split.is_err() || node(ends[0], labels).is_err()) {
+            position += line.len();
+            continue;
+        }
+        let next = split.map_err(locate)?;
+        let is_header = layout.end_names.as_ref().is_some_and(|names| *names == ends);
+        if !fields.is_empty() && !is_header {
+            if ends.iter().any(|end| end.is_empty()) {
+                return Err(locate(ReadError::expected("two labels", line)));
+            }
+            let [u, v] = ends.map(|end| node(end, labels).map_err(locate));
+            pairs.push((u?, v?));
+        }
+        position = next;
+    }
+    Ok(pairs)
+}
