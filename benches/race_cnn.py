@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import onnxruntime  # type: ignore[import-untyped]
+import onnxruntime
 import torch
 from safetensors.torch import save_file
 from torch import Tensor, nn
@@ -81,9 +81,7 @@ def median_ms(repeats: int, run: Callable[[], object]) -> float:
     return statistics.median(times)
 
 
-def run_graphsieve(
-    images: Tensor, labels: Tensor, threads: int, folder: Path
-) -> Result:
+def run_graphsieve(images: Tensor, labels: Tensor, threads: int, folder: Path) -> Result:
     tensors = {"images": images.permute(0, 2, 3, 1), "labels": labels}
     for name, value in Network().state_dict().items():
         tensors[name] = value.permute(0, 2, 3, 1) if value.dim() == 4 else value.t()
@@ -92,8 +90,7 @@ def run_graphsieve(
     output = subprocess.check_output(
         ["cargo", "bench", "--quiet", "--bench", "cnn_race"],
         cwd=Path(__file__).parent,
-        env=os.environ
-        | {"CNN_RACE_TENSORS": str(path), "RAYON_NUM_THREADS": str(threads)},
+        env=os.environ | {"CNN_RACE_TENSORS": str(path), "RAYON_NUM_THREADS": str(threads)},
     )
     return Result(**json.loads(output))
 
@@ -130,9 +127,7 @@ def run_onnxruntime(images: Tensor, threads: int, folder: Path) -> Result:
 
     def prepare(batch: Tensor) -> Callable[[], list[float]]:
         path = str(folder / f"race{len(batch)}.onnx")
-        torch.onnx.export(
-            Network().eval(), (batch,), path, input_names=["x"], dynamo=False
-        )
+        torch.onnx.export(Network().eval(), (batch,), path, input_names=["x"], dynamo=False)
         session = onnxruntime.InferenceSession(path, options)
         feed = {"x": batch.numpy()}
         return lambda: list(session.run(None, feed)[0].ravel())
@@ -152,9 +147,7 @@ def keep_freed_memory() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument(
-        "--compile", action="store_true", help="also race torch.compile"
-    )
+    parser.add_argument("--compile", action="store_true", help="also race torch.compile")
     arguments = parser.parse_args()
     keep_freed_memory()
     torch.set_num_threads(arguments.threads)

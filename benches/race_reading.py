@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-import igraph  # type: ignore[import-untyped]
+import igraph
 
 
 def best_seconds(action: Callable[[], object]) -> float:

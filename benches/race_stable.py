@@ -14,7 +14,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-import igraph  # type: ignore[import-untyped]
+import igraph
 
 import racing
 from racing import Cliquer, Run, Table

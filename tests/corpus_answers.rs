@@ -5,14 +5,10 @@ mod common;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use common::{data, table};
+use common::{ALPHA, CLIQUE_COUNT, OMEGA, data, table};
 use graphsieve::{
     CliqueSearch, Count, Graph, StableSearch, Status, io, verify_clique, verify_stable_set,
 };
-
-const OMEGA: usize = 2;
-const CLIQUE_COUNT: usize = 3;
-const ALPHA: usize = 4;
 
 /// Runs `check` on each graph that has a value in `column`.
 fn with_known(column: usize, check: impl Fn(&str, &Graph, &[Option<usize>])) {

@@ -1,6 +1,13 @@
 //! The data folder that the corpus tests read.
+#![allow(dead_code, reason = "each test file uses its own part")]
 
 use std::path::PathBuf;
+
+// The cells of `answers.tsv`.
+pub const NODES: usize = 0;
+pub const OMEGA: usize = 2;
+pub const CLIQUE_COUNT: usize = 3;
+pub const ALPHA: usize = 4;
 
 pub fn data() -> PathBuf {
     std::env::var_os("GRAPHSIEVE_DATA").expect("set GRAPHSIEVE_DATA to the data folder").into()

@@ -2,10 +2,9 @@
 
 #![cfg(feature = "learn")]
 
-use std::path::Path;
-use std::process::{Command, Output};
+mod common;
 
-use serde_json::Value;
+use common::{answer, assert_refused};
 use tempfile::TempDir;
 
 fn folder_with_graphs() -> TempDir {
@@ -17,23 +16,6 @@ fn folder_with_graphs() -> TempDir {
     }
     std::fs::write(folder.path().join("large.txt"), cycle(300)).unwrap();
     folder
-}
-
-fn run(folder: &Path, line: &str) -> Output {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_graphsieve"));
-    command.current_dir(folder).args(line.split(' ')).arg("--json").output().unwrap()
-}
-
-fn answer(folder: &Path, line: &str) -> Value {
-    let output = run(folder, line);
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    serde_json::from_slice(&output.stdout).unwrap()
-}
-
-fn assert_refused(folder: &Path, line: &str, reason: &str) {
-    let output = run(folder, line);
-    let message = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.code() == Some(2) && message.contains(reason), "{line}: {message}");
 }
 
 #[test]

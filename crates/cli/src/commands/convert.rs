@@ -9,6 +9,7 @@ use graphsieve::io::{Format, GraphFile, WriteError, Writer};
 use serde_json::json;
 
 use crate::input::Input;
+use crate::output::note;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -103,9 +104,11 @@ fn note_losses(file: &GraphFile, format: Format) {
     let first = u32::from(!format.is_stream());
     let renumbered = file.labels != Labels::consecutive(first, file.labels.len());
     if renumbered && format != Format::EdgeList && !file.format.is_stream() {
-        eprintln!("note: {format} numbers the nodes from {first}; an edge list keeps their labels");
+        note(format_args!(
+            "note: {format} numbers the nodes from {first}; an edge list keeps their labels"
+        ));
     }
     if file.weights.is_some() && !matches!(format, Format::Dimacs | Format::Metis) {
-        eprintln!("note: {format} has no node weights; dimacs and metis keep them");
+        note(format_args!("note: {format} has no node weights; dimacs and metis keep them"));
     }
 }
