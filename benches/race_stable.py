@@ -112,7 +112,7 @@ def main() -> None:
     parser.add_argument("--wgyc", type=Path, metavar="PATH", help="WeGotYouCovered's vc_solver")
     parser.add_argument("--cap", type=float, default=4, help="seconds for each file")
     parser.add_argument("--graphs", type=int, default=300, help="how many small graphs")
-    args = parser.parse_args()
+    args = parser.parse_intermixed_args()
     if args.race == "files" and not args.wgyc:
         parser.error("the race on files needs --wgyc")
     with tempfile.TemporaryDirectory() as folder:

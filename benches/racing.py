@@ -98,7 +98,7 @@ class Cliquer:
     def __init__(self, path: Path) -> None:
         self.graph = ctypes.c_void_p(libcliquer().graph_read_dimacs_file(bytes(path)))
         # `clique_options`, with the default ordering and no callbacks.
-        ordering = ctypes.cast(libcliquer().reorder_by_default, ctypes.c_void_p)
+        ordering = ctypes.cast(libcliquer().reorder_by_greedy_coloring, ctypes.c_void_p)
         self.options = (ctypes.c_void_p * 8)(ordering)
 
     def clique_number(self) -> int:

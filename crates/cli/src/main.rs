@@ -26,7 +26,9 @@ struct Cli {
     threads: Option<NonZeroU16>,
 }
 
+// Setting up only the command that is called shortens the start.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Describe the graph as it was read
     Info(commands::info::Args),
@@ -57,7 +59,8 @@ enum Command {
 
 fn run(cli: &Cli) -> anyhow::Result<()> {
     if let Some(threads) = cli.threads {
-        rayon::ThreadPoolBuilder::new().num_threads(threads.get().into()).build_global()?;
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get().into());
+        pool.use_current_thread().build_global()?;
     }
     match &cli.command {
         Command::Info(args) => commands::info::run(args, cli.json),

@@ -5,7 +5,7 @@ mod common;
 use common::*;
 use graphsieve_exact::clique::{CliqueSearch, MaximalCliques, Question, Shard, merge_shards};
 use graphsieve_exact::{Count, Decision, verify_clique};
-use graphsieve_graph::{Graph, Node, Status};
+use graphsieve_graph::{Graph, Node, Status, generate};
 use proptest::prelude::*;
 use rand::RngExt;
 
@@ -60,6 +60,16 @@ fn sizes_around_each_word_boundary() {
     for n in [511, 512, 513, 1023, 1024, 1025] {
         let graph = random_graph(n, 0.26, n as u64);
         check_maximum(&graph, &largest(MaximalCliques::new(&graph).sizes(6..).all().0));
+    }
+}
+
+#[test]
+fn a_clique_is_found_among_the_hubs_or_far_from_them() {
+    for (seed, planted) in (0..).zip([100..100, 100..130, 7000..7012, 7000..7050]) {
+        let background = generate::barabasi_albert(8000, 4, seed).unwrap();
+        let pairs = planted.clone().flat_map(|u| planted.clone().map(move |v| (u, v)));
+        let graph = Graph::from_edges(8000, background.edges().chain(pairs)).unwrap();
+        check_maximum(&graph, &largest(MaximalCliques::new(&graph).sizes(3..).all().0));
     }
 }
 

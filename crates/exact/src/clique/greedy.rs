@@ -69,3 +69,27 @@ pub(crate) fn hubs(graph: &Graph, count: usize) -> Vec<Node> {
     }
     hubs
 }
+
+/// A degree that only the best-connected nodes reach, if they are far less work to peel than all
+/// nodes of `min_degree`. Otherwise `min_degree`.
+pub(crate) fn trial_degree(graph: &Graph, min_degree: usize) -> usize {
+    const TOP_DEGREE: usize = 255;
+    let wanted = (graph.node_count() / 64).max(512);
+    if graph.node_count() < 8 * wanted || min_degree >= TOP_DEGREE {
+        return min_degree;
+    }
+    // Nodes and arcs, by degree and then from each degree up.
+    let mut totals = [(0, 0); TOP_DEGREE + 1];
+    for degree in graph.nodes().map(|node| graph.degree(node)).filter(|&d| d >= min_degree) {
+        let total = &mut totals[degree.min(TOP_DEGREE)];
+        *total = (total.0 + 1, total.1 + degree);
+    }
+    for degree in (min_degree..TOP_DEGREE).rev() {
+        let above = totals[degree + 1];
+        totals[degree] = (totals[degree].0 + above.0, totals[degree].1 + above.1);
+    }
+    let (nodes, arcs) = totals[min_degree];
+    let trial = (min_degree..=TOP_DEGREE).find(|&degree| totals[degree].0 <= wanted);
+    let pays = |&degree: &usize| 4 * totals[degree].0 <= nodes && 2 * totals[degree].1 <= arcs;
+    trial.filter(pays).unwrap_or(min_degree)
+}

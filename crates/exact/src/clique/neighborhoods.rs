@@ -34,6 +34,20 @@ impl<'g> Peeled<'g> {
         self.part.as_ref().map_or(node, |part| part.id(node))
     }
 
+    /// One node for each core number from the highest down to `min_core`. The innermost core can
+    /// be dense without holding a large clique.
+    pub fn shell_members(&self, min_core: usize) -> impl Iterator<Item = Node> {
+        let Degeneracy { order, core_numbers } = &self.degeneracy;
+        let core_of = |node: Node| core_numbers[node as usize] as usize;
+        let mut rest = &order[order.partition_point(|&node| core_of(node) < min_core)..];
+        std::iter::from_fn(move || {
+            let core = core_of(*rest.last()?);
+            let shell;
+            (rest, shell) = rest.split_at(rest.partition_point(|&node| core_of(node) < core));
+            Some(shell[0])
+        })
+    }
+
     /// The rank of every node.
     pub fn ranks(&self) -> Vec<u32> {
         let mut ranks = vec![0; self.node_count()];

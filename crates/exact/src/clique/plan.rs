@@ -8,7 +8,7 @@ use std::sync::Arc;
 use graphsieve_graph::{Graph, Node};
 
 use super::coloring::take_class;
-use super::greedy::{greedy_clique, hubs};
+use super::greedy::{greedy_clique, hubs, trial_degree};
 use super::local_search::LocalSearch;
 use super::neighborhoods::{Neighborhoods, Peeled, RowWriter};
 use super::ordering::Sorter;
@@ -109,13 +109,23 @@ impl<'a> Plan<'a> {
 
     fn reduce_sparse(&mut self, graph: &Graph, wanted: Wanted, monitor: &Monitor) -> Option<()> {
         self.offer(greedy_clique(graph, hubs(graph, GREEDY_SEEDS), |v| graph.degree(v), monitor));
-        let peeled = Peeled::new(graph, self.min_degree(self.target(wanted)), monitor)?;
-
-        let ranks = peeled.ranks();
-        let innermost = peeled.degeneracy.order.iter().rev().take(GREEDY_SEEDS).copied();
-        let priority = |v: Node| !ranks[v as usize] as usize;
-        let clique = greedy_clique(&peeled, innermost, priority, monitor);
-        self.offer(clique.into_iter().map(|node| peeled.input_id(node)));
+        // The nodes of highest degree tend to hold a much larger clique, which rules out more of
+        // the others. Peeling ends once it has covered every degree that is not ruled out.
+        let mut min_degree = trial_degree(graph, self.min_degree(self.target(wanted)));
+        let (peeled, ranks) = loop {
+            let peeled = Peeled::new(graph, min_degree, monitor)?;
+            let ranks = peeled.ranks();
+            let innermost = peeled.degeneracy.order.iter().rev().take(GREEDY_SEEDS).copied();
+            let seeds = innermost.chain(peeled.shell_members(self.min_degree(self.target(wanted))));
+            let priority = |v: Node| !ranks[v as usize] as usize;
+            let clique = greedy_clique(&peeled, seeds, priority, monitor);
+            self.offer(clique.into_iter().map(|node| peeled.input_id(node)));
+            let needed = self.min_degree(self.target(wanted));
+            if needed >= min_degree {
+                break (peeled, ranks);
+            }
+            min_degree = needed;
+        };
         self.tighten((peeled.degeneracy.max_core() as Value + 1) * self.heaviest_node, wanted);
         if self.upper_bound < self.target(wanted) {
             return Some(());
