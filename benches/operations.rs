@@ -89,8 +89,8 @@ impl Subject {
         self.report("Count maximal cliques", |graph| MaximalCliques::new(graph).count());
         report("List maximal cliques", || MaximalCliques::new(&self.graph).all());
         self.report("Maximum stable set", graphsieve::maximum_stable_set);
-        self.report("Rewire, MAS", |graph| rewire::rewire(graph, Rule::Mas));
-        self.report("Rewire, TAS", |graph| rewire::rewire(graph, Rule::Tas));
+        report("Rewire, MAS", || rewire::rewire(&self.graph, Rule::Mas));
+        report("Rewire, TAS", || rewire::rewire(&self.graph, Rule::Tas));
     }
 
     fn distances(&self, stem: &Path) {

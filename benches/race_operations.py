@@ -10,6 +10,7 @@ import os
 import subprocess
 import tempfile
 import time
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -125,7 +126,9 @@ def measure(binary: str, timer: str, edges: int, cap: float) -> dict[str, Times]
     times = {row.pop("operation"): Times(**row) for row in map(json.loads, lines)}
     for name, line in COMMANDS.items():
         command = [binary, *line.format(n=nodes, m=graph.ecount()).split(), "--json"]
-        run = partial(subprocess.check_call, command, stdout=subprocess.DEVNULL)
+        run = partial(
+            subprocess.check_call, command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        )
         times[name].command = seconds(run)
     for name, action in igraph_operations(graph, pairs).items():
         theirs = racing.capped(partial(seconds, action), cap)
@@ -147,10 +150,11 @@ def shown(value: float | None, scale: float) -> str:
 
 def main() -> None:
     parser = racing.argument_parser(__doc__)
-    parser.add_argument("--edges", type=int, default=200_000, help="edges of the large graph")
+    parser.add_argument("--edges", type=int, default=100_000, help="edges of the large graph")
     parser.add_argument("--cap", type=float, default=10, help="seconds that igraph may take")
     args = parser.parse_args()
     binary, timer = str(Path(args.graphsieve).resolve()), build_timer()
+    warnings.filterwarnings("ignore", "Couldn't reach some vertices")
     os.environ["RAYON_NUM_THREADS"] = "1"
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)

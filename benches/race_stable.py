@@ -9,8 +9,10 @@ sweep: the histogram of a graph6 file on two threads, against nauty's countg.
 import argparse
 import random
 import re
+import statistics
 import subprocess
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -61,27 +63,33 @@ def race_small(args: argparse.Namespace, folder: Path) -> None:
         complements.append(Cliquer(scratch))
     stream.write_bytes(b"".join(lines))
 
-    def ours(method: str) -> list[Run]:
-        options = ("stable", stream, "--threads", 1, "--method", method)
-        return [
-            Run(r["solve_seconds"], r["size"]) for r in racing.graphsieve(args.graphsieve, *options)
-        ]
+    slow_stream = folder / "first.g6"
+    slow_stream.write_bytes(b"".join(lines[: args.slow_graphs]))
 
-    search = ours("auto")
+    def ours(path: Path, method: str) -> list[Run]:
+        results = racing.graphsieve(
+            args.graphsieve, "stable", path, "--threads", 1, "--method", method
+        )
+        return [Run(result["solve_seconds"], result["size"]) for result in results]
+
+    def best_of_three(one_pass: Callable[[], list[Run]]) -> list[Run]:
+        passes = zip(one_pass(), one_pass(), one_pass(), strict=True)
+        return [min(runs, key=lambda run: run.seconds) for runs in passes]
+
+    search = best_of_three(lambda: ours(stream, "auto"))
     peers = {
-        "libcliquer": [racing.timed(cliquer.clique_number) for cliquer in complements],
-        "igraph": [racing.timed(graph.independence_number) for graph in graphs],
-        "textbook ILP": ours("ilp-edges"),
+        "libcliquer": best_of_three(lambda: [racing.timed(c.clique_number) for c in complements]),
+        "igraph": [racing.timed(g.independence_number) for g in graphs[: args.slow_graphs]],
+        "textbook ILP": ours(slow_stream, "ilp-edges"),
     }
-    table = Table("Solver", "Mean µs a graph", "Ratio of the means")
-    mean = sum(run.seconds for run in search) / len(graphs)
-    table.row("graphsieve", 1e6 * mean, "")
+    table = Table("Peer", "Graphs", "Peer, mean µs", "Ours, mean µs", "Ratio of the means")
     for name, runs in peers.items():
-        for index, (own, theirs) in enumerate(zip(search, runs, strict=True)):
+        own_runs = search[: len(runs)]
+        for index, (own, theirs) in enumerate(zip(own_runs, runs, strict=True)):
             racing.check_agreement(f"graph {index}", own.answer, name, theirs)
             table.ratio(name, theirs.seconds, own.seconds)
-        peer_mean = sum(run.seconds for run in runs) / len(graphs)
-        table.row(name, 1e6 * peer_mean, f"{peer_mean / mean:,.1f}x")
+        peer, mean = (statistics.mean(run.seconds for run in side) for side in (runs, own_runs))
+        table.row(name, len(runs), round(1e6 * peer), 1e6 * mean, f"{peer / mean:,.1f}x")
     table.finish()
 
 
@@ -111,7 +119,8 @@ def main() -> None:
     parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--wgyc", type=Path, metavar="PATH", help="WeGotYouCovered's vc_solver")
     parser.add_argument("--cap", type=float, default=4, help="seconds for each file")
-    parser.add_argument("--graphs", type=int, default=300, help="how many small graphs")
+    parser.add_argument("--graphs", type=int, default=3000, help="how many small graphs")
+    parser.add_argument("--slow-graphs", type=int, default=200, help="of those, for igraph and ILP")
     args = parser.parse_intermixed_args()
     if args.race == "files" and not args.wgyc:
         parser.error("the race on files needs --wgyc")
