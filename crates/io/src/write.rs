@@ -184,7 +184,9 @@ impl<'a> Writer<'a> {
         let label = |node: Node| self.labels.map_or(Label::Number(node.into()), |l| l.get(node));
         let labels = || self.graph.nodes().map(label);
         if let Some(label) = labels().find(|label| match label {
-            Label::Text(text) => text.is_empty() || text.trim() != *text || text.contains('\r'),
+            Label::Text(text) => {
+                text.is_empty() || text.trim() != *text || text.contains(['\r', '\0'])
+            }
             Label::Number(_) => false,
         }) {
             let cause = format!("an edge list cannot keep the label {:?}", label.to_string());
@@ -194,7 +196,10 @@ impl<'a> Writer<'a> {
         let bare = matches!(label(0), Label::Number(_)) && labels().is_sorted();
         let separator = self.separator.unwrap_or(if bare { b' ' } else { b'\t' });
         if separator != b' ' {
-            writeln!(text.pending, "source{}target", separator as char)?;
+            // An edge that spells the header would be ambiguous.
+            let has_source = labels().any(|label| label == Label::Text("source"));
+            let (source, target) = if has_source { ("from", "to") } else { ("source", "target") };
+            writeln!(text.pending, "{source}{}{target}", separator as char)?;
         }
         for u in self.graph.nodes() {
             let row = self.graph.neighbors(u);

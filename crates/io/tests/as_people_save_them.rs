@@ -37,6 +37,7 @@ fn a_numbered_path_in_many_spellings() {
         ",0,1\n0,1,2\n1,2,3\n",
         "\"a\" \"b\"\n\"1\" 1 2\n\"2\" 2 3\n",
         "from,to\n1,2\nfrom,to\n2,3\n",
+        "from,to\nint64,(id)\n1,2\n2,3\n",
         "c x\np col 3 4\ne 1 2\ne 2 3\n",
         "p td 3 2\n1 2\nc x\n2 3\n",
         "3 3 2\n2 1\n3 2\n",
@@ -71,6 +72,7 @@ fn labels_and_options_shape_the_graph() {
     assert_all(&options(), "3: left:1-right:1 left:1-right:2", &["% bip\n1 1\n1 2\n"]);
     assert_all(&options(), "3: #a-#b #a-c", &["#a,#b\n#a,c\n"]);
     assert_all(&options(), "3: 4000000000-7 7-90000000000", &["7 4000000000\n7 90000000000\n"]);
+    assert_all(&options(), "5: 1-2 2-3 ann-bo", &["from,to\nann,bo\n1,2\n2,3\n"]);
     assert_all(&options(), "2: 4000000000-7", &["7 4000000000\n"]);
     assert_all(&options().direction(Direction::Both), "3: 1-2", &["1 2\n2 1\n2 3\n"]);
     assert_all(&options().header(true), "5: 1-2 2-3", &["5 2\n1 2\n2 3\n"]);
@@ -87,6 +89,7 @@ fn messages_name_the_line_and_the_cause() {
         ("from,to\n#a,b\nb,c\n", "line 2: \"#a,b\" may be a comment or an edge"),
         ("1,2\n#DIV/0!,2\n2,3\n", "line 2: \"#DIV/0!\" among numbered nodes"),
         ("1 2\n2 3\n３ 4\n", "line 3"),
+        ("from,to\nfrom,a\nfrom,to\n", "line 3: the row may be a copy of the header"),
         ("1 2\n3\n", "line 2: expected two nodes"),
         ("5 2\n1 2\n2 3\n", "line 1: the row may be an edge, or a size line"),
         ("1,2\n2,3\nTotal,5\n", "line 3: \"Total\" among numbered nodes"),

@@ -2,7 +2,7 @@
 
 use super::fields::{self, BLANKS};
 use super::header::{self, Row};
-use super::names::{self, is_number};
+use super::names::{self, Evidence, is_number};
 use crate::error::{ReadError, Result, excerpt};
 use crate::text::{Block, Sample, integer, integers, line_from, words};
 use crate::{Column, ReadOptions};
@@ -227,7 +227,8 @@ impl Layout {
             let names = self.ends.map(|column| header.get(column.wrapping_sub(shift)).to_vec());
             let [source, target] = [&names[0], &names[1]].map(|name| excerpt(name));
             self.assumptions.push(format!("edges join the columns {source} and {target}"));
-            self.end_names = Some(names).filter(|names| !is_number(&names[0]));
+            self.end_names =
+                Some(names).filter(|names| !is_number(&names[0]) && !options.verbatim_labels);
             let widest = body.iter().map(|row| row.fields.len()).min().unwrap_or(0);
             self.width = Some(widest.max(header.fields.len() + shift));
         }
@@ -259,7 +260,10 @@ impl Layout {
         self.assumptions.push(format!("line {} is a header", header.line));
         if let [units, below @ ..] = body
             && below.len() > 1
-            && self.ends.iter().all(|&c| !is_number(units.get(c)) && header::is_numeric(below, c))
+            && self.ends.iter().all(|&column| header::is_numeric(below, column))
+            && (self.ends.iter().all(|&column| names::is_unit(units.get(column)))
+                || names::end_columns(&units.fields)
+                    .is_some_and(|(_, evidence)| !matches!(evidence, Evidence::Numbered)))
         {
             self.body_start = units.end;
             self.assumptions.push(format!("line {} belongs to the header", units.line));

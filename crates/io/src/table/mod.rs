@@ -62,7 +62,7 @@ pub(crate) fn read(mut lines: Lines<'_>, options: &ReadOptions) -> Result<GraphF
         return Err(ReadError::malformed("the file holds no edges").at_line(lines.last_line()));
     }
 
-    let Edges { below_threshold, placeholders, named_loops, .. } = edges;
+    let Edges { below_threshold, placeholders, named_loops, repeated_header, .. } = edges;
     let (arcs, labels) = match declared_labels {
         Some((first, count)) => {
             edges.numbered.rename(|id| id - first);
@@ -70,6 +70,16 @@ pub(crate) fn read(mut lines: Lines<'_>, options: &ReadOptions) -> Result<GraphF
         }
         None => edges.number(options.verbatim_labels, &mut layout.assumptions)?,
     };
+    let is_node = |name: &Vec<u8>| labels.node(&String::from_utf8_lossy(name)).is_some();
+    if let Some((line, names)) = repeated_header.zip(layout.end_names)
+        && names.iter().any(is_node)
+    {
+        return Err(ReadError::ambiguous(
+            "the row may be a copy of the header or an edge, as its names are also nodes; remove \
+             it, or pass `--verbatim-labels` for an edge",
+        )
+        .at_line(line));
+    }
     let direction = if layout.undirected { Direction::Either } else { options.direction };
     let mut file = GraphFile::build(Format::EdgeList, arcs, labels, direction)?;
     file.cleaning.loops_dropped = file.cleaning.loops_dropped + named_loops - placeholders;

@@ -128,3 +128,10 @@ pub(super) fn is_missing(field: &[u8]) -> bool {
 pub(super) fn is_total(field: &[u8]) -> bool {
     ["total", "totals", "sum", "grandtotal"].contains(&&plain(field)[..])
 }
+
+/// Whether the cell could describe its column in a second header row, as `(id)` and `int` do.
+pub(super) fn is_unit(field: &[u8]) -> bool {
+    const TYPES: [&str; 8] = ["id", "int", "integer", "long", "number", "numeric", "str", "string"];
+    matches!(field, [b'(', .., b')'] | [b'[', .., b']'])
+        || TYPES.contains(&plain(field).trim_end_matches(char::is_numeric))
+}

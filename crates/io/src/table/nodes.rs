@@ -23,6 +23,7 @@ pub(super) struct Edges {
     named: GraphBuilder,
     dictionary: Dictionary,
     first_word: Option<(u64, String)>,
+    pub repeated_header: Option<u64>,
     pub row_count: usize,
     pub below_threshold: usize,
     /// Loops that stand for no row, and only keep a node.
@@ -37,6 +38,7 @@ impl Edges {
         self.below_threshold += rows.below_threshold;
         self.placeholders += 2 * rows.below_threshold;
         self.first_word = self.first_word.take().or(rows.first_word);
+        self.repeated_header = self.repeated_header.or(rows.repeated_header);
         self.numbered.push_chunk(rows.numbered);
         // Sorted files repeat the source many times over.
         let mut last_source = None;

@@ -22,6 +22,8 @@ pub(super) struct Rows {
     pub below_threshold: usize,
     /// The first label that is no number, and its line.
     pub first_word: Option<(u64, String)>,
+    /// The line of a row that was skipped as a copy of the header.
+    pub repeated_header: Option<u64>,
 }
 
 pub(super) fn parse(block: &Block, layout: &Layout) -> Result<Rows> {
@@ -90,6 +92,7 @@ impl Rows {
             && ends[1] == target
             && ends[0].strip_prefix("\u{feff}".as_bytes()).unwrap_or(ends[0]) == source
         {
+            self.repeated_header.get_or_insert_with(line_number);
             return Ok(());
         }
         let pairs = if is_kept(layout.threshold, field)? {
