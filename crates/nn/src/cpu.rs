@@ -66,3 +66,36 @@ impl DerefMut for Aligned {
         &mut self.padded[self.start..]
     }
 }
+
+/// The gradient of an operator's argument, which is computed only if something needs it.
+pub(crate) fn gradient_of(
+    argument: &Tensor,
+    values: impl FnOnce() -> Vec<f32>,
+) -> Result<Option<Tensor>> {
+    let gradient = || Tensor::from_vec(values(), argument.shape(), argument.device());
+    argument.track_op().then(gradient).transpose()
+}
+
+/// The sum of the rows of `width` values. It is kept in `f64`, since long `f32` sums drift.
+pub(crate) fn column_sums(values: &[f32], width: usize) -> Vec<f32> {
+    let mut sums = vec![0.0f64; width];
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            for row in values.chunks_exact(width) {
+                sums.iter_mut().zip(row).for_each(|(sum, &value)| *sum += f64::from(value));
+            }
+        },
+    );
+    sums.into_iter().map(|sum| sum as f32).collect()
+}
+
+/// Every instruction set that this machine can run.
+#[cfg(test)]
+pub(crate) fn every_arch() -> Vec<pulp::Arch> {
+    let mut found = vec![pulp::Arch::Scalar];
+    #[cfg(target_arch = "x86_64")]
+    found.extend(pulp::x86::V3::try_new().map(pulp::Arch::V3));
+    found.push(pulp::Arch::new());
+    found
+}

@@ -1,13 +1,13 @@
 use candle_core::{CpuStorage, CustomOp3, Layout, Shape, Tensor};
 
-use crate::cpu::{Locked, floats};
+use crate::cpu::{Locked, column_sums, floats, gradient_of};
 use crate::product::Matrix;
-use crate::{Error, Init, Parameters, Pass, Result};
+use crate::{Error, Features, Init, Parameters, Pass, Result};
 
 /// A dense layer: `input × weight + bias` over the last dimension.
 pub struct Linear {
-    weight: Tensor,
-    bias: Tensor,
+    pub(crate) weight: Tensor,
+    pub(crate) bias: Tensor,
 }
 
 impl Linear {
@@ -40,22 +40,35 @@ impl Linear {
 
     /// Maps `(..., inputs)` to `(..., outputs)`.
     pub fn forward(&self, input: &Tensor, pass: &Pass) -> Result<Tensor> {
-        let (inputs, outputs) = self.weight.dims2()?;
-        let Some((_, leading)) = input.dims().split_last().filter(|(last, _)| **last == inputs)
-        else {
-            let shape = input.shape();
-            return Err(Error::Invalid(format!("a layer of {inputs} inputs was given {shape:?}")));
-        };
-        let rows = leading.iter().product();
-        let shape = Shape::from([leading, &[outputs]].concat());
-        let (weight, bias) = (pass.read(&self.weight), pass.read(&self.bias));
-        Ok(if pass.fuses(input.device()) {
-            let fused = FusedLinear { rows, inputs, outputs, shape };
-            input.contiguous()?.apply_op3(&weight, &bias, fused)?
-        } else {
-            input.reshape((rows, inputs))?.matmul(&weight)?.broadcast_add(&bias)?.reshape(shape)?
-        })
+        affine(input, &pass.read(&self.weight), &pass.read(&self.bias), pass)
     }
+
+    /// Like [`Linear::forward`], for an input that may be sparse.
+    pub fn embed(&self, input: &Features, pass: &Pass) -> Result<Tensor> {
+        input.times(&self.weight, Some(&self.bias), pass)
+    }
+}
+
+/// `input × weight + bias` over the last dimension.
+pub(crate) fn affine(
+    input: &Tensor,
+    weight: &Tensor,
+    bias: &Tensor,
+    pass: &Pass,
+) -> Result<Tensor> {
+    let (inputs, outputs) = weight.dims2()?;
+    let Some((_, leading)) = input.dims().split_last().filter(|(last, _)| **last == inputs) else {
+        let shape = input.shape();
+        return Err(Error::Invalid(format!("a layer of {inputs} inputs was given {shape:?}")));
+    };
+    let rows = leading.iter().product();
+    let shape = Shape::from([leading, &[outputs]].concat());
+    Ok(if pass.fuses(input.device()) {
+        let fused = FusedLinear { rows, inputs, outputs, shape };
+        input.contiguous()?.apply_op3(weight, bias, fused)?
+    } else {
+        input.reshape((rows, inputs))?.matmul(weight)?.broadcast_add(bias)?.reshape(shape)?
+    })
 }
 
 /// Unlike candle's product, it computes no gradient for an input that is plain data.
@@ -100,19 +113,12 @@ impl CustomOp3 for FusedLinear {
             (Locked::new(input), Locked::new(weight), Locked::new(&gradient));
         let inputs = Matrix::new(inputs.floats()?, self.rows, self.inputs);
         let weights = Matrix::new(weights.floats()?, self.inputs, self.outputs);
-        let mut bias_sums = vec![0.0f64; self.outputs];
-        for row in slopes.floats()?.chunks_exact(self.outputs) {
-            bias_sums.iter_mut().zip(row).for_each(|(sum, &slope)| *sum += f64::from(slope));
-        }
-        let slopes = Matrix::new(slopes.floats()?, self.rows, self.outputs);
-        let like = |tensor: &Tensor, values: Vec<f32>| {
-            Tensor::from_vec(values, tensor.shape(), tensor.device())
-        };
-        let of_input = input.track_op().then(|| like(input, slopes.times(weights.transposed())));
+        let values = slopes.floats()?;
+        let slopes = Matrix::new(values, self.rows, self.outputs);
         Ok((
-            of_input.transpose()?,
-            Some(like(weight, inputs.transposed().times(slopes))?),
-            Some(like(bias, bias_sums.iter().map(|&sum| sum as f32).collect())?),
+            gradient_of(input, || slopes.times(weights.transposed()))?,
+            gradient_of(weight, || inputs.transposed().times(slopes))?,
+            gradient_of(bias, || column_sums(values, self.outputs))?,
         ))
     }
 }

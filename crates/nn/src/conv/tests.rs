@@ -1,15 +1,8 @@
 use candle_core::{Device, Tensor};
-use pulp::Arch;
 
 use super::{ConvShape, ConvStack};
+use crate::cpu::every_arch;
 use crate::{Init, Parameters, Pass, Result, gradient_error};
-
-fn instruction_sets() -> Vec<Arch> {
-    let mut sets = vec![Arch::Scalar, Arch::new()];
-    #[cfg(target_arch = "x86_64")]
-    sets.extend(pulp::x86::V3::try_new().map(Arch::V3));
-    sets
-}
 
 fn noise(seed: u64, shape: &[usize]) -> Result<Tensor> {
     Ok(Parameters::seeded(seed, &Device::Cpu).add("noise", shape, Init::Uniform(1.0))?.detach())
@@ -60,7 +53,7 @@ fn fused_matches_plain_on_every_instruction_set() -> Result<()> {
         let images = parameters.add("images", (9, height, width, channels), Init::Uniform(1.0))?;
         let plain = stack.forward(&images, &Pass::training(0).plain())?;
         let plain_gradients = weighted_sum(&plain)?.backward()?;
-        for arch in instruction_sets() {
+        for arch in every_arch() {
             stack.arch = arch;
             assert_close(&stack.forward(&images.detach(), &Pass::inference())?, &plain, "output")?;
             for images in [images.clone(), images.detach()] {

@@ -1,0 +1,144 @@
+//! From a data set and a graph to trained predictions.
+
+use graphsieve_graph::Node;
+use graphsieve_nn::{
+    Epoch, Error, Features, History, Parameters, Result, Schedule, SparseMatrix, Trainer,
+    WeightDecay, metrics,
+};
+use graphsieve_rewire::{LabelledGraph, Rewired, Split};
+
+use super::stack::Stack;
+use super::task::{Labelled, NodeTask};
+use super::{Model, Network, Settings, require};
+
+/// A model, prepared for one data set and one graph on its nodes. The [module](super) has an
+/// example.
+pub struct Classifier<'a> {
+    data: &'a LabelledGraph,
+    settings: Settings,
+    features: Features,
+    structure: Structure,
+}
+
+/// What a model takes from the graph.
+enum Structure {
+    Nothing,
+    Convolution(SparseMatrix),
+}
+
+/// A trained classifier's predictions and scores. An accuracy over no nodes is NaN.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Fit {
+    /// The predicted class of every node.
+    pub predictions: Vec<u32>,
+    /// The share of training nodes that are predicted rightly.
+    pub train_accuracy: f64,
+    /// The share of validation nodes. They chose the epoch, so this flatters the model.
+    pub validation_accuracy: f64,
+    /// The share of test nodes.
+    pub test_accuracy: f64,
+    /// The test accuracy of always guessing the training nodes' commonest class.
+    pub majority_accuracy: f64,
+    /// The epochs, and why they ended.
+    pub history: History,
+}
+
+impl<'a> Classifier<'a> {
+    /// Prepares a model to run on `graph`, which takes the place of the data set's own.
+    /// [`Rewired::unchanged`] gives the original.
+    pub fn new(data: &'a LabelledGraph, graph: &Rewired, settings: Settings) -> Result<Self> {
+        settings.check()?;
+        let node_count = graph.graph().node_count();
+        for (name, rows) in [("features", data.features.nrows()), ("classes", data.classes.len())] {
+            require(rows == node_count, || {
+                format!("`{name}` has {rows} rows, but the graph has {node_count} nodes")
+            })?;
+        }
+        let values = data.features.as_standard_layout();
+        let values = values.as_slice().expect("the layout is standard");
+        let features = Features::new(values, data.features.ncols(), &settings.device)?;
+        let structure = match settings.model {
+            Model::Mlp => Structure::Nothing,
+            Model::Gcn => Structure::Convolution(weight_matrix(graph)?.normalized()?),
+        };
+        Ok(Self { data, settings, features, structure })
+    }
+
+    /// Trains from fresh weights on one split. No test node's class is read until training is over,
+    /// and validation nodes only choose the epoch. Without any, the last epoch is kept.
+    pub fn fit(&self, split: &Split) -> Result<Fit> {
+        self.fit_observed(split, |_| {})
+    }
+
+    /// Like [`fit`](Self::fit), and shows each epoch to `observe`.
+    pub fn fit_observed(&self, split: &Split, observe: impl FnMut(&Epoch)) -> Result<Fit> {
+        self.check(split)?;
+        let (settings, classes) = (&self.settings, &self.data.classes);
+        let train = Labelled::new(&split.train, classes);
+        let mut counts = vec![0; self.data.class_count()];
+        train.classes.iter().for_each(|&class| counts[class as usize] += 1);
+        let commonest = (0..).zip(&counts).max_by_key(|pair| pair.1).map_or(0, |pair| pair.0);
+
+        let mut parameters = Parameters::seeded(settings.seed, &settings.device);
+        let (network, batch_size) = self.network(&mut parameters, &train)?;
+        let validation = Labelled::new(&split.validation, classes);
+        let task = NodeTask { parameters, network, batch_size, train, validation };
+        let history = Trainer::new(settings.epochs)
+            .batch_size(batch_size)
+            .schedule(Schedule::Constant(settings.learning_rate))
+            .weight_decay(WeightDecay::L2(settings.weight_decay))
+            .patience(settings.patience)
+            .seed(settings.seed)
+            .cancel(settings.cancel.clone())
+            .fit(&task, observe)?;
+
+        let nodes: Vec<Node> = (0..classes.len() as Node).collect();
+        let predictions: Vec<u32> = task.infer(&nodes)?.argmax(1)?.to_vec1()?;
+        let accuracy = |nodes: &[Node], guess: &dyn Fn(usize) -> u32| {
+            metrics::accuracy(nodes.iter().map(|&v| (guess(v as usize), classes[v as usize])))
+        };
+        let predicted = |node: usize| predictions[node];
+        Ok(Fit {
+            train_accuracy: accuracy(&split.train, &predicted),
+            validation_accuracy: accuracy(&split.validation, &predicted),
+            test_accuracy: accuracy(&split.test, &predicted),
+            majority_accuracy: accuracy(&split.test, &|_| commonest),
+            predictions,
+            history,
+        })
+    }
+
+    /// A new network, and the number of nodes that it takes at a time.
+    fn network(
+        &self,
+        parameters: &mut Parameters,
+        _train: &Labelled,
+    ) -> Result<(Box<dyn Network + '_>, usize)> {
+        let (features, settings, classes) =
+            (&self.features, &self.settings, self.data.class_count());
+        let mut stack = |matrix| Stack::new(parameters, features, matrix, settings, classes);
+        let network: Box<dyn Network> = match &self.structure {
+            Structure::Nothing => Box::new(stack(None)?),
+            Structure::Convolution(matrix) => Box::new(stack(Some(matrix))?),
+        };
+        Ok((network, usize::MAX))
+    }
+
+    fn check(&self, split: &Split) -> Result<()> {
+        require(!split.train.is_empty(), || "the split has no training nodes".into())?;
+        let mut is_used = vec![false; self.data.classes.len()];
+        for &node in split.train.iter().chain(&split.validation).chain(&split.test) {
+            let unknown = || Error::Invalid(format!("the split names the unknown node {node}"));
+            let was_used =
+                std::mem::replace(is_used.get_mut(node as usize).ok_or_else(unknown)?, true);
+            require(!was_used, || format!("the split names node {node} twice"))?;
+        }
+        Ok(())
+    }
+}
+
+fn weight_matrix(graph: &Rewired) -> Result<SparseMatrix> {
+    let row = |node| graph.neighbors(node).map(|(neighbor, weight)| (neighbor, weight as f32));
+    SparseMatrix::from_rows(graph.graph().node_count(), graph.graph().nodes().map(row))
+}

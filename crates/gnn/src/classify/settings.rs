@@ -1,0 +1,120 @@
+//! The models, and their sizes and training settings.
+
+use std::fmt;
+use std::str::FromStr;
+
+use graphsieve_graph::CancelToken;
+use graphsieve_nn::candle::Device;
+use graphsieve_nn::{Error, Result};
+
+use super::require;
+
+/// A kind of node classifier.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Model {
+    /// A perceptron that ignores the graph: the floor for the others.
+    Mlp,
+    /// A graph convolutional network that uses the edges' weights.
+    Gcn,
+}
+
+impl Model {
+    /// Every model.
+    pub const ALL: [Self; 2] = [Self::Mlp, Self::Gcn];
+
+    /// Its short name, which [`str::parse`] accepts.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Mlp => "mlp",
+            Self::Gcn => "gcn",
+        }
+    }
+
+    /// Its default settings.
+    pub fn settings(self) -> Settings {
+        Settings {
+            model: self,
+            width: 64,
+            layers: 2,
+            dropout: 0.5,
+            learning_rate: 0.01,
+            weight_decay: 5e-4,
+            epochs: 500,
+            patience: 50,
+            seed: 0,
+            device: Device::Cpu,
+            cancel: CancelToken::new(),
+        }
+    }
+}
+
+impl fmt::Display for Model {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+impl FromStr for Model {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::ALL.into_iter().find(|model| model.name().eq_ignore_ascii_case(name)).ok_or_else(
+            || {
+                let known = Self::ALL.map(Self::name).join(", ");
+                Error::Invalid(format!("there is no model {name:?}; the models are {known}"))
+            },
+        )
+    }
+}
+
+/// A model's size and how it is trained. Start from [`Model::settings`].
+#[derive(Debug, Clone)]
+pub struct Settings {
+    /// The kind of network.
+    pub model: Model,
+    /// The width of the hidden layers, up to 4,096.
+    pub width: usize,
+    /// The number of layers, up to 64.
+    pub layers: usize,
+    /// The share of hidden values that training drops.
+    pub dropout: f32,
+    /// Adam's learning rate.
+    pub learning_rate: f64,
+    /// The multiple of each weight that is added to its gradient.
+    pub weight_decay: f64,
+    /// The most passes over the training nodes.
+    pub epochs: usize,
+    /// Training stops after this many epochs without gain on the validation nodes.
+    pub patience: usize,
+    /// Seeds the first weights and every other random choice.
+    pub seed: u64,
+    /// Where the network runs.
+    pub device: Device,
+    /// Ends training early, with the best weights so far.
+    pub cancel: CancelToken,
+}
+
+impl Settings {
+    pub(super) fn check(&self) -> Result<()> {
+        let sizes = [
+            ("width", self.width, 4096),
+            ("layers", self.layers, 64),
+            ("epochs", self.epochs, usize::MAX),
+            ("patience", self.patience, usize::MAX),
+        ];
+        for (name, value, most) in sizes {
+            require(value > 0, || format!("`{name}` must be at least 1"))?;
+            require(value <= most, || format!("`{name}` is {value}, but can be at most {most}"))?;
+        }
+        let rates = [
+            ("dropout", f64::from(self.dropout), 0.0..1.0, "from 0, under 1"),
+            ("learning_rate", self.learning_rate, f64::MIN_POSITIVE..f64::INFINITY, "over 0"),
+            ("weight_decay", self.weight_decay, 0.0..f64::INFINITY, "from 0"),
+        ];
+        rates.into_iter().try_for_each(|(name, value, range, expected)| {
+            require(range.contains(&value), || {
+                format!("`{name}` is {value}; expected a number {expected}")
+            })
+        })
+    }
+}
