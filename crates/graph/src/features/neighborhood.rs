@@ -4,13 +4,11 @@
 
 use crate::Node;
 
-const ABSENT: u32 = u32::MAX;
-
 /// Reusable space for one neighbourhood at a time. Its nodes are numbered by their places.
 pub(super) struct Neighborhood {
-    /// Each graph node's place, while the matrix is filled.
+    /// Whether each graph node is inside while the matrix is filled, and at which place.
+    is_inside: Vec<bool>,
     places: Vec<u32>,
-    hits: Vec<u32>,
     len: usize,
     words: usize,
     rows: Vec<u64>,
@@ -27,8 +25,8 @@ pub(super) struct Neighborhood {
 impl Neighborhood {
     pub fn new(node_count: usize) -> Self {
         Self {
-            places: vec![ABSENT; node_count],
-            hits: Vec::new(),
+            is_inside: vec![false; node_count],
+            places: vec![0; node_count],
             len: 0,
             words: 1,
             rows: Vec::new(),
@@ -47,23 +45,27 @@ impl Neighborhood {
         (self.len, self.words) = (nodes.len(), words);
         self.rows.clear();
         self.rows.resize(nodes.len() * words, 0);
-        self.hits.resize(nodes.len() + 1, 0);
-        let (places, hits, rows) = (&mut self.places[..], &mut self.hits[..], &mut self.rows[..]);
-        nodes.iter().zip(0..).for_each(|(&node, place)| places[node as usize] = place);
+        let (places, rows) = (&mut self.places[..], &mut self.rows[..]);
+        let is_inside = &mut self.is_inside[..];
+        for (&node, place) in nodes.iter().zip(0..) {
+            (is_inside[node as usize], places[node as usize]) = (true, place);
+        }
         for (place, &node) in nodes.iter().enumerate() {
-            // Writing first and deciding afterwards avoids a branch that cannot be predicted.
-            let mut count = 0;
-            for &other in later(node) {
-                let found = places[other as usize];
-                hits[count] = found;
-                count += usize::from(found != ABSENT);
-            }
-            for &other in &hits[..count] {
-                rows[place * words + other as usize / 64] |= 1 << (other % 64);
-                rows[other as usize * words + place / 64] |= 1 << (place % 64);
+            for others in later(node).chunks(64) {
+                // A mask has no branch to mispredict, and no store for later loads to wait on.
+                let mut hits = 0u64;
+                for &other in others.iter().rev() {
+                    hits = 2 * hits + u64::from(is_inside[other as usize]);
+                }
+                while hits != 0 {
+                    let other = places[others[hits.trailing_zeros() as usize] as usize] as usize;
+                    rows[place * words + other / 64] |= 1 << (other % 64);
+                    rows[other * words + place / 64] |= 1 << (place % 64);
+                    hits &= hits - 1;
+                }
             }
         }
-        nodes.iter().for_each(|&node| places[node as usize] = ABSENT);
+        nodes.iter().for_each(|&node| is_inside[node as usize] = false);
     }
 
     #[inline(always)]

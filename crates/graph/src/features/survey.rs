@@ -6,7 +6,7 @@
 
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-use pulp::Arch;
+use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
 use super::neighborhood::{Neighborhood, contains, count, insert};
@@ -156,18 +156,7 @@ impl Tally {
                 if budget.exhausted().is_some() {
                     return None;
                 }
-                arch.dispatch(
-                    #[inline(always)]
-                    || {
-                        for &root in roots {
-                            space.load(self.later(root), |node| self.later(node));
-                            match best {
-                                None => self.visit(root, &mut space, depth),
-                                Some(best) => self.restart(root, &mut space, best),
-                            }
-                        }
-                    },
-                );
+                arch.dispatch(Visits { tally: self, roots, space: &mut space, depth, best });
             }
             Some(())
         };
@@ -252,6 +241,31 @@ impl Tally {
         let size = count(&space.clique) + 1;
         record(root, size);
         size
+    }
+}
+
+/// Some visits, compiled for each instruction set. A closure would lose the target features.
+struct Visits<'a> {
+    tally: &'a Tally,
+    roots: &'a [Node],
+    space: &'a mut Neighborhood,
+    depth: Depth,
+    best: Option<u32>,
+}
+
+impl WithSimd for Visits<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, _: S) {
+        let Self { tally, roots, space, depth, best } = self;
+        for &root in roots {
+            space.load(tally.later(root), |node| tally.later(node));
+            match best {
+                None => tally.visit(root, space, depth),
+                Some(best) => tally.restart(root, space, best),
+            }
+        }
     }
 }
 

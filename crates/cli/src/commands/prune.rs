@@ -1,0 +1,221 @@
+//! `graphsieve prune`: maximum cliques, after a network has scored the nodes.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Context;
+use graphsieve::gat::{Model, Pruned, PrunedSearch, Scores, safe_reduction};
+use graphsieve::io::{Format, Writer};
+use graphsieve::{Budget, Count, Labels, Mapped, Node, Status};
+use serde::Serializer;
+
+use super::train::DeviceChoice;
+use crate::input::Input;
+use crate::interrupt;
+use crate::output::{self, Object};
+use crate::solving::{self, Job, Limits, limited};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// A file from `train gat` [default: the built-in model]
+    #[arg(long, value_name = "MODEL")]
+    model: Option<PathBuf>,
+    /// Stop after the pruned graph, which may lack maximum cliques
+    #[arg(long)]
+    heuristic: bool,
+    /// Keep the nodes that score at least this [default: descend until the answer settles]
+    #[arg(long, value_name = "SCORE", value_parser = score, allow_negative_numbers = true)]
+    threshold: Option<f32>,
+    /// Also print the scores
+    #[arg(long)]
+    scores: bool,
+    /// Count the cliques without listing them
+    #[arg(long)]
+    count: bool,
+    /// List or count at most this many cliques
+    #[arg(long, value_name = "N")]
+    limit: Option<u64>,
+    /// Write the kept graph here. Without --heuristic, it holds every maximum clique
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
+    device: DeviceChoice,
+}
+
+fn score(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|x| (0.0..=1.0).contains(x)).ok_or("expected a number from 0 to 1")
+}
+
+pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
+    interrupt::token();
+    let device = args.device.open()?;
+    let model = match &args.model {
+        Some(path) => Model::load(path, &device)
+            .with_context(|| format!("cannot load the model {}", path.display()))?,
+        None => Model::shipped(&device)?,
+    };
+    let opened = Instant::now();
+    let Some(path) = &args.output else {
+        return solving::each_graph(args.input.open()?, opened, json, |job, output| {
+            args.solve(&model, job, output).map(drop)
+        });
+    };
+    args.input.check_spared(path)?;
+    let name = path.display();
+    let format = Format::from_path(path)
+        .with_context(|| format!("{name}: the extension names no format; try .txt or .clq"))?;
+    let (file, mut output) = (args.input.read()?, output::lock());
+    let kept = args.solve(&model, &Job::new(&file, json, opened.elapsed()), &mut *output)?;
+    if interrupt::happened() {
+        return Ok(());
+    }
+    if format != Format::EdgeList && !json {
+        output::note(format_args!(
+            "note: {format} renumbers the nodes; --json lists them as `kept`"
+        ));
+    }
+    let labels = Labels::from_texts(kept.id_map().iter().map(|&v| file.labels.get(v).to_string()));
+    let writer = Writer::new(&kept).labels(&labels).format(format);
+    writer.write(path).with_context(|| format!("cannot write {name}"))
+}
+
+/// What both modes report.
+struct Answer {
+    pruned: Pruned,
+    /// The graph that holds the cliques.
+    kept: Mapped<Node>,
+    clique: Vec<Node>,
+    upper_bound: usize,
+    count: Count,
+    status: Status,
+    is_size_proven: bool,
+}
+
+impl Args {
+    /// Prints the answer, and returns the graph that holds it.
+    fn solve(
+        &self,
+        model: &Model,
+        job: &Job,
+        output: impl Write + Send,
+    ) -> anyhow::Result<Mapped<Node>> {
+        let (graph, labels) = (&job.file.graph, &job.file.labels);
+        let budget = Budget::start(self.limits.time_limit, Some(interrupt::token()));
+        let scores = model.scores_within(graph, &budget)?;
+        // Without scores nothing is pruned, and the search gives what it can in no time.
+        let ranking =
+            scores.clone().map_or_else(|| Scores::new(vec![1.0; graph.node_count()]), Ok)?;
+        let observer = |progress| job.show(progress);
+        let search = limited!(PrunedSearch::new(graph, &ranking)?, self.limits, &observer);
+        let search = search.time_limit(budget.remaining()).limit(self.limit);
+        let search = self.threshold.into_iter().try_fold(search, PrunedSearch::threshold)?;
+
+        let mut list = job.list(output, (!self.count).then_some("cliques"));
+        let mut answer = if self.heuristic {
+            let found = match self.count {
+                true => search.count_heuristic(),
+                false => search.for_each_heuristic(|nodes| list.push(nodes)),
+            };
+            Answer {
+                kept: found.pruned.graph.clone(),
+                pruned: found.pruned,
+                clique: found.clique,
+                upper_bound: found.upper_bound,
+                count: Count::AtLeast(found.found),
+                status: found.status,
+                is_size_proven: false,
+            }
+        } else {
+            let certified = search.certified();
+            let listing = match self.count {
+                true => certified.search.count_maximum(),
+                false => certified.search.for_each_maximum(|nodes| list.push(nodes)),
+            };
+            Answer {
+                kept: safe_reduction(graph, listing.best.size()),
+                pruned: certified.pruned,
+                upper_bound: listing.best.upper_bound,
+                is_size_proven: listing.best.status == Status::Optimal,
+                clique: listing.best.nodes,
+                count: listing.count,
+                status: listing.status,
+            }
+        };
+        let is_unlisted = answer.count.found() == 0 && answer.status != Status::Truncated;
+        if is_unlisted && !answer.clique.is_empty() {
+            _ = list.push(&answer.clique);
+            answer.count = Count::AtLeast(1);
+        }
+        job.finish(
+            list,
+            |object| {
+                answer.write_fields(object)?;
+                if self.output.is_some() {
+                    object.nodes("kept", answer.kept.id_map(), labels)?;
+                }
+                if self.scores {
+                    write_scores(object.key("scores")?, scores.as_ref(), labels)?;
+                }
+                Ok(object)
+            },
+            || {
+                let shown = scores.iter().filter(|_| self.scores);
+                answer.headline() + &shown.map(|all| top_scores(all, labels)).collect::<String>()
+            },
+        )?;
+        Ok(answer.kept)
+    }
+}
+
+impl Answer {
+    fn write_fields(&self, object: &mut Object<impl Write>) -> io::Result<()> {
+        object.field("size", self.clique.len())?.field("upper_bound", self.upper_bound)?;
+        object.field("count", self.count.found())?.field("status", self.status.as_str())?;
+        object.field("nodes_kept", self.kept.node_count())?;
+        object.field("edges_kept", self.kept.edge_count())?;
+        object.field("threshold", self.pruned.threshold)?;
+        object.field("nodes_above_threshold", self.pruned.graph.node_count()).map(drop)
+    }
+
+    fn headline(&self) -> String {
+        let Self { pruned, kept, count, status, .. } = self;
+        let (size, plural) = (self.clique.len(), if count.found() == 1 { "" } else { "s" });
+        let claim = if self.is_size_proven {
+            let end = count.exact().map_or(output::reason(*status), |_| "proven");
+            format!("{count} maximum clique{plural} of size {size} ({end})")
+        } else {
+            let proof = output::proof(*status, format!("at most {}", self.upper_bound));
+            format!("{count} clique{plural} of size {size}, {proof}")
+        };
+        format!(
+            "{} nodes score {:.3} or more; kept {} nodes and {} edges\n{claim}",
+            pruned.graph.node_count(),
+            pruned.threshold,
+            kept.node_count(),
+            kept.edge_count()
+        )
+    }
+}
+
+fn write_scores(output: impl Write, scores: Option<&Scores>, labels: &Labels) -> io::Result<()> {
+    let mut serializer = serde_json::Serializer::new(output);
+    Ok(match scores {
+        Some(scores) => {
+            serializer.collect_map(labels.iter().map(|name| name.to_string()).zip(scores.values()))
+        }
+        None => serializer.serialize_none(),
+    }?)
+}
+
+fn top_scores(scores: &Scores, labels: &Labels) -> String {
+    let mut ranked: Vec<(Node, &f32)> = (0..).zip(scores.values()).collect();
+    ranked.sort_by(|a, b| b.1.total_cmp(a.1));
+    let shown = ranked.iter().take(output::SETS_SHOWN);
+    let shown: Vec<_> = shown.map(|&(v, score)| format!("{} {score:.3}", labels.get(v))).collect();
+    format!("\nhighest scores (--json lists them all): {}", shown.join(", "))
+}

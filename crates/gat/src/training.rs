@@ -1,0 +1,319 @@
+//! Fitting, early stopping and the grid search.
+
+use std::path::PathBuf;
+
+use graphsieve_graph::CancelToken;
+use graphsieve_graph::save::Checksum;
+use graphsieve_nn::candle::{Device, Tensor};
+use graphsieve_nn::metrics::{Separation, mean};
+use graphsieve_nn::{
+    Epoch, History, Parameters, Pass, Schedule, Stop, Task, Trainer, Validation, WeightDecay, loss,
+};
+use serde::Serialize;
+
+use crate::dataset::Example;
+use crate::error::{GatError, Result, require};
+use crate::{Architecture, Dataset, Model, excess};
+
+/// Trains models on a [`Dataset`], and picks the best on its validation graphs.
+///
+/// The defaults are the published ones: Adam at 0.003 with weight decay 0.0001, cross-entropy with
+/// the two classes weighed equally in each graph, dropout 0.3, 8 graphs a batch, and 200 epochs,
+/// stopping after 50 without gain.
+///
+/// ```
+/// use graphsieve_gat::{Dataset, Encoding, Training, training_graph};
+///
+/// let mut data = Dataset::new(Encoding::default());
+/// for index in 0..4 {
+///     data.add(&training_graph(1, index)?, None).expect("there are no limits");
+/// }
+/// let trained = Training::new(&data).epochs(2).run(|_, epoch| println!("{epoch:?}"))?;
+/// assert!(trained.test.is_some_and(|test| test.excess >= 1.0));
+/// # Ok::<(), graphsieve_gat::GatError>(())
+/// ```
+#[derive(Clone)]
+pub struct Training<'a> {
+    data: &'a Dataset,
+    grid: Vec<Architecture>,
+    epochs: usize,
+    learning_rate: f64,
+    anneal: bool,
+    batch_size: usize,
+    patience: usize,
+    dropout: f32,
+    balance: f64,
+    seed: u64,
+    checkpoint: Option<PathBuf>,
+    cancel: CancelToken,
+    device: Device,
+}
+
+/// Scores on held-out graphs, over the nodes that the network sees. Each is a mean over the graphs
+/// for which it is defined, or NaN if there are none.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Quality {
+    /// The weighted cross-entropy.
+    pub loss: f64,
+    /// The mean of the two classes' recalls at a threshold of ½.
+    pub balanced_accuracy: f64,
+    /// The share of the members of maximum cliques that score ½ or more.
+    pub recall: f64,
+    /// The chance that a member outscores another node.
+    pub roc_auc: f64,
+    /// The geometric mean of the [`excess`].
+    pub excess: f64,
+}
+
+/// One architecture's run.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Trial {
+    /// Its sizes.
+    pub architecture: Architecture,
+    /// Its epochs.
+    pub history: History,
+    /// The scores of the weights that were kept, if there are validation graphs.
+    pub validation: Option<Quality>,
+}
+
+/// The best model of a grid, and the record of the search.
+#[non_exhaustive]
+pub struct Trained {
+    /// The model of the highest sum of balanced accuracy and ROC AUC in validation.
+    pub model: Model,
+    /// Every architecture that was tried. If the search was cancelled, the last history says so.
+    pub trials: Vec<Trial>,
+    /// The model's place among the trials.
+    pub chosen: usize,
+    /// Its scores on the test graphs, if there are any.
+    pub test: Option<Quality>,
+}
+
+impl<'a> Training<'a> {
+    /// Trains the default architecture, from seed 0, on the CPU.
+    pub fn new(data: &'a Dataset) -> Self {
+        Self {
+            data,
+            grid: vec![Architecture::default()],
+            epochs: 200,
+            learning_rate: 0.003,
+            anneal: false,
+            batch_size: 8,
+            patience: 50,
+            dropout: 0.3,
+            balance: 1.0,
+            seed: 0,
+            checkpoint: None,
+            cancel: CancelToken::new(),
+            device: Device::Cpu,
+        }
+    }
+
+    /// Sets the architectures to try.
+    pub fn grid(self, grid: Vec<Architecture>) -> Self {
+        Self { grid, ..self }
+    }
+
+    /// Sets the most epochs for each of them.
+    pub fn epochs(self, epochs: usize) -> Self {
+        Self { epochs, ..self }
+    }
+
+    /// Sets the learning rate.
+    pub fn learning_rate(self, learning_rate: f64) -> Self {
+        Self { learning_rate, ..self }
+    }
+
+    /// Whether the rate rises to that value and then falls to 0, in place of staying there.
+    pub fn anneal(self, anneal: bool) -> Self {
+        Self { anneal, ..self }
+    }
+
+    /// Sets the number of graphs in an update.
+    pub fn batch_size(self, batch_size: usize) -> Self {
+        Self { batch_size, ..self }
+    }
+
+    /// Stops after this many epochs without a lower validation loss. The best epoch is kept.
+    pub fn patience(self, patience: usize) -> Self {
+        Self { patience, ..self }
+    }
+
+    /// Sets the share of values that are dropped between attention layers.
+    pub fn dropout(self, dropout: f32) -> Self {
+        Self { dropout, ..self }
+    }
+
+    /// Weighs a member of a maximum clique (other nodes / members)^`balance` times. 1 weighs the
+    /// classes equally, and less sharpens the top of the ranking.
+    pub fn balance(self, balance: f64) -> Self {
+        Self { balance, ..self }
+    }
+
+    /// Seeds the split, the first weights, the batches and the dropout.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Saves the run there after each epoch, and resumes from that file if it exists. The second
+    /// architecture adds `.2` to the name, and so on.
+    pub fn checkpoint(self, path: impl Into<PathBuf>) -> Self {
+        Self { checkpoint: Some(path.into()), ..self }
+    }
+
+    /// Ends the run early, with the best model so far, once `cancel` is cancelled.
+    pub fn cancel(self, cancel: CancelToken) -> Self {
+        Self { cancel, ..self }
+    }
+
+    /// Sets where the network runs.
+    pub fn device(self, device: Device) -> Self {
+        Self { device, ..self }
+    }
+
+    /// Whether the settings are usable, which can be asked before there are any graphs.
+    pub fn check(&self) -> Result<()> {
+        self.data.encoding.check()?;
+        self.grid.iter().try_for_each(Architecture::check)?;
+        require(self.epochs > 0 && self.learning_rate > 0.0, || {
+            "the epochs and learning rate must be positive".into()
+        })?;
+        require((0.0..1.0).contains(&self.dropout) && (0.0..=1.0).contains(&self.balance), || {
+            "the dropout must lie in [0, 1), and the balance in [0, 1]".into()
+        })
+    }
+
+    /// Trains each architecture, shows each epoch to `observe`, and tests the best model.
+    pub fn run(&self, mut observe: impl FnMut(&Architecture, &Epoch)) -> Result<Trained> {
+        self.check()?;
+        let [training, validation, test] = self.data.split(self.seed);
+        require(!training.is_empty(), || "there is no graph to train on".into())?;
+        require(self.grid.len() < 2 || !validation.is_empty(), || {
+            "a choice among architectures needs a validation graph".into()
+        })?;
+        let (mut trials, mut best) = (Vec::new(), None::<(f64, usize, Model)>);
+        for (index, architecture) in self.grid.iter().enumerate() {
+            let encoding = self.data.encoding.clone();
+            let model = Model::untrained(encoding, architecture.clone(), self.seed, &self.device)?;
+            let task = Fitting {
+                settings: self,
+                model: &model,
+                training: &training,
+                validation: &validation,
+            };
+            let history = self.trainer(index).fit(&task, |epoch| observe(architecture, epoch))?;
+            let (validation, stop) = (self.quality(&model, &validation)?, history.stop);
+            let merit = validation.map_or(0.0, |scores| scores.balanced_accuracy + scores.roc_auc);
+            trials.push(Trial { architecture: architecture.clone(), history, validation });
+            if best.as_ref().is_none_or(|(best, ..)| merit > *best) {
+                best = Some((merit, index, model));
+            }
+            if stop == Stop::Cancelled {
+                break;
+            }
+        }
+        let (_, chosen, model) = best.ok_or(GatError::Invalid("the grid is empty".into()))?;
+        Ok(Trained { test: self.quality(&model, &test)?, model, trials, chosen })
+    }
+
+    fn trainer(&self, index: usize) -> Trainer {
+        let schedule = if self.anneal { Schedule::OneCycle } else { Schedule::Constant };
+        let trainer = Trainer::new(self.epochs)
+            .batch_size(self.batch_size)
+            .schedule(schedule(self.learning_rate))
+            .weight_decay(WeightDecay::L2(1e-4))
+            .patience(self.patience)
+            .seed(self.seed)
+            .cancel(self.cancel.clone());
+        let suffix = if index == 0 { String::new() } else { (index + 1).to_string() };
+        let path = self.checkpoint.iter().map(|path| path.with_added_extension(&suffix));
+        path.fold(trainer, Trainer::checkpoint)
+    }
+
+    /// One graph's loss, scaled so that its members count alike in every graph, and its logits.
+    fn loss(
+        &self,
+        model: &Model,
+        example: &Example,
+        pass: &mut Pass,
+    ) -> graphsieve_nn::Result<[Tensor; 2]> {
+        let logits = model.network.logits(&example.input, self.dropout, pass)?;
+        let labels = example.is_member.iter().map(|&is_member| f32::from(is_member));
+        let nodes = example.is_member.len() as f64;
+        let members = example.is_member.iter().filter(|is_member| **is_member).count() as f64;
+        let weight = (nodes / members - 1.0).max(1.0).powf(self.balance);
+        let labels = Tensor::from_iter(labels, logits.device())?;
+        let loss = loss::binary_cross_entropy(&logits, &labels, weight)?;
+        Ok([(loss * (nodes / (2.0 * weight * members)))?, logits])
+    }
+
+    fn quality(
+        &self,
+        model: &Model,
+        examples: &[&Example],
+    ) -> graphsieve_nn::Result<Option<Quality>> {
+        let mut rows = Vec::new();
+        for example in examples {
+            let [loss, logits] = self.loss(model, example, &mut Pass::inference())?;
+            let (loss, logits) = (loss.to_scalar::<f32>()?.into(), logits.to_vec1::<f32>()?);
+            let cases = logits.iter().copied().zip(example.is_member.iter().copied());
+            let Separation { recall, balanced_accuracy, roc_auc } = Separation::of(cases, 0.0);
+            let log_excess = excess(&logits, &example.is_member).ln();
+            rows.push([loss, balanced_accuracy, recall, roc_auc, log_excess]);
+        }
+        let defined = |at: usize| mean(rows.iter().map(|row| row[at]).filter(|x| !x.is_nan()));
+        let [loss, balanced_accuracy, recall, roc_auc, log_excess] = std::array::from_fn(defined);
+        let quality =
+            Quality { loss, balanced_accuracy, recall, roc_auc, excess: log_excess.exp() };
+        Ok((!rows.is_empty()).then_some(quality))
+    }
+}
+
+struct Fitting<'a> {
+    settings: &'a Training<'a>,
+    model: &'a Model,
+    training: &'a [&'a Example],
+    validation: &'a [&'a Example],
+}
+
+impl Task for Fitting<'_> {
+    fn parameters(&self) -> &Parameters {
+        &self.model.network.parameters
+    }
+
+    fn example_count(&self) -> usize {
+        self.training.len()
+    }
+
+    fn identity(&self) -> String {
+        let mut graphs = Checksum::new();
+        for example in self.training.iter().chain(self.validation) {
+            graphs.update(&example.input.graph.fingerprint().to_le_bytes());
+        }
+        let Training { dropout, balance, .. } = self.settings;
+        let (encoding, architecture) = (self.model.encoding(), self.model.architecture());
+        format!("{encoding:?} {architecture} {dropout} {balance} {}", graphs.finalize())
+    }
+
+    fn loss(&self, batch: &[usize], pass: &mut Pass) -> graphsieve_nn::Result<Tensor> {
+        let mut losses = Vec::new();
+        for &index in batch {
+            let [loss, _] = self.settings.loss(self.model, self.training[index], pass)?;
+            losses.push(loss);
+        }
+        Ok(Tensor::stack(&losses, 0)?.mean_all()?)
+    }
+
+    fn validate(&self) -> graphsieve_nn::Result<Option<Validation>> {
+        Ok(self.settings.quality(self.model, self.validation)?.map(|quality| {
+            let Quality { loss, balanced_accuracy, recall, roc_auc, excess } = quality;
+            let names = ["balanced_accuracy", "recall", "roc_auc", "excess"];
+            Validation::new(
+                loss,
+                names.into_iter().zip([balanced_accuracy, recall, roc_auc, excess]),
+            )
+        }))
+    }
+}
