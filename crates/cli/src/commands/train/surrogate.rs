@@ -1,0 +1,91 @@
+//! `graphsieve train surrogate`: the network that imitates breadth-first search.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use graphsieve::gnn::surrogate::{Design, LayerKind, Trained, Training, random_graphs};
+use graphsieve::nn::metrics::Regression;
+
+use super::Run;
+use crate::input::Reading;
+use crate::interrupt;
+use crate::output::{self, Object};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Graph files or folders to learn from [default: generated graphs]
+    #[arg(value_name = "GRAPHS", conflicts_with_all = ["graphs", "nodes", "degrees"])]
+    paths: Vec<PathBuf>,
+    /// How many graphs to generate
+    #[arg(long, value_name = "N", default_value_t = 300)]
+    graphs: usize,
+    /// Their greatest number of nodes
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    nodes: usize,
+    /// Their mean degrees, taken in turn
+    #[arg(long, value_name = "DEGREE,...", value_delimiter = ',', default_value = "3,4,5,6")]
+    degrees: Vec<f64>,
+    /// The kind of layer: gcn, sage, gin or gat
+    #[arg(long, value_name = "KIND", default_value_t = Design::default().layer)]
+    layer: LayerKind,
+    /// The widths between the layers
+    #[arg(long, value_name = "N,...", value_delimiter = ',', default_value = "128,64,32,16")]
+    hidden: Vec<usize>,
+    /// How many landmarks the network takes at a time [default: the square root of --nodes]
+    #[arg(long, value_name = "N")]
+    landmarks: Option<usize>,
+    /// The share of values dropped between layers [default: 0, published 0.5]
+    #[arg(long, value_name = "RATE")]
+    dropout: Option<f32>,
+    /// Follow the published protocol: dropout, a cyclic rate up to 0.1, and up to 1,000 epochs
+    #[arg(long)]
+    published: bool,
+    #[command(flatten)]
+    run: Run,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
+    let Run { epochs, learning_rate, batch_size, patience, checkpoint, seed, .. } = &args.run;
+    let files = super::graph_files(&args.paths)?;
+    args.run.check_paths(&files)?;
+    let generated = if args.paths.is_empty() { args.graphs } else { 0 };
+    let mut graphs = random_graphs(generated, args.nodes, &args.degrees, *seed)?;
+    for file in &files {
+        graphs.extend(super::read_graphs(file, &args.reading)?);
+    }
+
+    let landmarks = args.landmarks.unwrap_or(args.nodes.isqrt());
+    let design = Design { layer: args.layer, landmarks, hidden: args.hidden.clone() };
+    let mut training = Training::new(&graphs).design(design).seed(*seed);
+    if args.published {
+        training = training.published();
+    }
+    training = args.dropout.into_iter().fold(training, Training::dropout);
+    training = epochs.iter().copied().fold(training, Training::epochs);
+    training = learning_rate.iter().copied().fold(training, Training::learning_rate);
+    training = batch_size.iter().copied().fold(training, Training::batch_size);
+    training = patience.iter().copied().fold(training, Training::patience);
+    training = checkpoint.iter().fold(training, Training::checkpoint);
+    training = training.device(args.run.device.open()?).cancel(interrupt::token());
+    let mut output = output::lock();
+    let Trained { surrogate, history, test, .. } = training.run(|epoch| {
+        // A closed output must not cost the model.
+        _ = (!json).then(|| super::write_epoch(&mut *output, epoch));
+    })?;
+    let path = args.run.save(&history, |path| surrogate.save(path))?;
+
+    if json {
+        let mut object = Object::new(&mut *output);
+        object.field("graphs", graphs.len())?.field("epochs", &history.epochs)?;
+        object.field("kept_epoch", history.kept_epoch)?.field("stop", history.stop)?;
+        return Ok(object.field("test", test)?.field("model", path.to_string_lossy())?.end()?);
+    }
+    let Regression { mse, mae, r_squared, .. } = test;
+    writeln!(
+        output,
+        "test, on distances to landmarks: MSE {mse:.3}, MAE {mae:.3}, R² {r_squared:.3}"
+    )?;
+    Ok(writeln!(output, "wrote {}", path.display())?)
+}

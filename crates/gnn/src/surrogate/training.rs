@@ -1,0 +1,268 @@
+//! Fitting a surrogate to breadth-first search.
+
+use std::f64::consts::PI;
+use std::path::PathBuf;
+
+use graphsieve_exact::landmark::nearest_source;
+use graphsieve_graph::save::Checksum;
+use graphsieve_graph::{CancelToken, Graph, Node, generate};
+use graphsieve_nn::candle::{Device, Tensor};
+use graphsieve_nn::metrics::Regression;
+use graphsieve_nn::{
+    Epoch, History, Parameters, Pass, Result, Schedule, Task, Trainer, Validation, WeightDecay,
+    loss,
+};
+use rand::seq::SliceRandom;
+use rand::{Rng, RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::network::Prepared;
+use super::{Design, Surrogate, invalid, require};
+
+/// The largest components of `count` graphs G(n, λ/n), with n from half of `nodes` to all, and each
+/// λ of `mean_degrees` in turn.
+pub fn random_graphs(
+    count: usize,
+    nodes: usize,
+    mean_degrees: &[f64],
+    seed: u64,
+) -> Result<Vec<Graph>> {
+    require(nodes >= 4 && count.saturating_mul(nodes) <= 100_000_000, {
+        "training takes graphs of 4 nodes or more, and 100 million nodes in all"
+    })?;
+    let is_usable =
+        !mean_degrees.is_empty() && mean_degrees.iter().all(|x| (1.0..=100.0).contains(x));
+    require(is_usable, "mean degrees must lie from 1 to 100")?;
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let draw = |degree: &f64| {
+        let nodes = random.random_range(nodes / 2..=nodes);
+        let graph = generate::gnp(nodes, (degree / nodes as f64).min(1.0), random.next_u64());
+        largest_component(&graph.map_err(invalid)?)
+    };
+    mean_degrees.iter().cycle().take(count).map(draw).collect()
+}
+
+fn largest_component(graph: &Graph) -> Result<Graph> {
+    let components = graph.components();
+    let largest = components.iter().max_by_key(|members| members.len()).unwrap_or_default();
+    Ok(graph.induced(largest).map_err(invalid)?.into_parts().0)
+}
+
+/// Trains a [`Surrogate`] on the largest component of each graph, by the squared error.
+///
+/// An update takes one graph and fresh random landmarks. A sixth of the graphs are for validation
+/// and a sixth for testing. With fewer than three graphs, all serve for everything, and only the
+/// landmarks are held out.
+#[derive(Debug, Clone)]
+pub struct Training<'a> {
+    graphs: &'a [Graph],
+    design: Design,
+    epochs: usize,
+    schedule: Schedule,
+    dropout: f32,
+    batch_size: usize,
+    patience: usize,
+    seed: u64,
+    checkpoint: Option<PathBuf>,
+    cancel: CancelToken,
+    device: Device,
+}
+
+/// A surrogate and the record of its training.
+#[non_exhaustive]
+pub struct Trained {
+    /// The model, with the weights of least validation loss.
+    pub surrogate: Surrogate,
+    /// Each epoch's losses.
+    pub history: History,
+    /// Its guesses against the true distances to landmarks, on the test graphs. `r_squared` is its
+    /// gain over the best constant.
+    pub test: Regression,
+}
+
+impl<'a> Training<'a> {
+    /// The default design, for 60 epochs of one cycle up to a rate of 0.003, without dropout.
+    pub fn new(graphs: &'a [Graph]) -> Self {
+        Self {
+            graphs,
+            design: Design::default(),
+            epochs: 60,
+            schedule: Schedule::OneCycle(0.003),
+            dropout: 0.0,
+            batch_size: 1,
+            patience: 100,
+            seed: 0,
+            checkpoint: None,
+            cancel: CancelToken::new(),
+            device: Device::Cpu,
+        }
+    }
+
+    /// Follows the publication: 1,000 epochs, stopping after 100 without gain, dropout 0.5, and a
+    /// rate that cycles between 0.001 and 0.1 while a cosine lowers it.
+    pub fn published(self) -> Self {
+        fn cyclic(step: usize, step_count: usize) -> f64 {
+            const HALF_CYCLE: f64 = 2000.0;
+            let height = 1.0 - ((step as f64 / HALF_CYCLE) % 2.0 - 1.0).abs();
+            0.001 + 0.099 * height * (1.0 + (PI * step as f64 / step_count as f64).cos()) / 2.0
+        }
+        Self {
+            epochs: 1000,
+            patience: 100,
+            dropout: 0.5,
+            schedule: Schedule::Custom(cyclic),
+            ..self
+        }
+    }
+
+    /// Sets the network's sizes.
+    pub fn design(self, design: Design) -> Self {
+        Self { design, ..self }
+    }
+
+    /// Sets the most epochs.
+    pub fn epochs(self, epochs: usize) -> Self {
+        Self { epochs, ..self }
+    }
+
+    /// Runs one cycle up to this learning rate.
+    pub fn learning_rate(self, peak: f64) -> Self {
+        Self { schedule: Schedule::OneCycle(peak), ..self }
+    }
+
+    /// Sets the share of values that are dropped between layers.
+    pub fn dropout(self, dropout: f32) -> Self {
+        Self { dropout, ..self }
+    }
+
+    /// Sets the number of graphs in an update.
+    pub fn batch_size(self, batch_size: usize) -> Self {
+        Self { batch_size, ..self }
+    }
+
+    /// Stops after this many epochs without a lower validation loss.
+    pub fn patience(self, patience: usize) -> Self {
+        Self { patience, ..self }
+    }
+
+    /// Seeds the split, the first weights, the landmarks and the dropout.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Saves the run there after each epoch, and resumes from that file if it exists.
+    pub fn checkpoint(self, path: impl Into<PathBuf>) -> Self {
+        Self { checkpoint: Some(path.into()), ..self }
+    }
+
+    /// Ends the run early, with the best model so far, once `cancel` is cancelled.
+    pub fn cancel(self, cancel: CancelToken) -> Self {
+        Self { cancel, ..self }
+    }
+
+    /// Sets where the network runs.
+    pub fn device(self, device: Device) -> Self {
+        Self { device, ..self }
+    }
+
+    /// Trains, shows each epoch to `observe`, and then tests the model.
+    pub fn run(&self, observe: impl FnMut(&Epoch)) -> Result<Trained> {
+        let is_positive = self.epochs > 0 && self.schedule.rate(0, 1) > 0.0;
+        require(is_positive, "the epochs and learning rate must be positive")?;
+        let parameters = Parameters::seeded(self.seed, &self.device);
+        let surrogate = Surrogate::new(self.design.clone(), parameters)?;
+        let with_edges = self.graphs.iter().filter(|graph| graph.edge_count() > 0);
+        let prepare = |graph| surrogate.prepare(largest_component(graph)?);
+        let mut graphs: Vec<Prepared> = with_edges.map(prepare).collect::<Result<_>>()?;
+        require(!graphs.is_empty(), "training needs a graph with an edge")?;
+        // The first weights come from stream 0 of the same seed, and the epochs from the next ones.
+        let mut random = ChaCha8Rng::seed_from_u64(self.seed);
+        random.set_stream(u64::MAX);
+        graphs.shuffle(&mut random);
+        let held_out = (graphs.len() / 6).max(1);
+        let [test, validation, training] = match graphs.len() {
+            ..3 => [&graphs[..]; 3],
+            _ => [&graphs[..held_out], &graphs[held_out..2 * held_out], &graphs[2 * held_out..]],
+        };
+
+        let trainer = Trainer::new(self.epochs)
+            .batch_size(self.batch_size)
+            .schedule(self.schedule)
+            .weight_decay(WeightDecay::L2(1e-4))
+            .patience(self.patience)
+            .seed(self.seed)
+            .cancel(self.cancel.clone());
+        let trainer = self.checkpoint.iter().fold(trainer, Trainer::checkpoint);
+        let task = Fitting { surrogate: &surrogate, dropout: self.dropout, training, validation };
+        let history = trainer.fit(&task, observe)?;
+        let test = task.score(test, u64::MAX / 2)?;
+        Ok(Trained { surrogate, history, test })
+    }
+}
+
+struct Fitting<'a> {
+    surrogate: &'a Surrogate,
+    dropout: f32,
+    training: &'a [Prepared],
+    validation: &'a [Prepared],
+}
+
+impl Fitting<'_> {
+    /// Random landmarks, distinct while the nodes last, and every node's distance to each.
+    fn draw(&self, graph: &Graph, seed: u64) -> Result<(Vec<Node>, Vec<f32>)> {
+        let (nodes, width) = (graph.node_count(), self.surrogate.design().landmarks);
+        let distinct =
+            rand::seq::index::sample(&mut ChaCha8Rng::seed_from_u64(seed), nodes, width.min(nodes));
+        let landmarks: Vec<Node> =
+            (0..width).map(|at| distinct.index(at % nodes) as Node).collect();
+        let mut truth = vec![0.0; nodes * width];
+        for (column, &landmark) in landmarks.iter().enumerate() {
+            let distances = nearest_source(graph, &[landmark]).map_err(invalid)?.distances;
+            let cells = truth[column..].iter_mut().step_by(width);
+            cells.zip(distances).for_each(|(cell, distance)| *cell = distance as f32);
+        }
+        Ok((landmarks, truth))
+    }
+
+    fn score(&self, graphs: &[Prepared], first_seed: u64) -> Result<Regression> {
+        let mut pairs = Vec::new();
+        for (prepared, seed) in graphs.iter().zip(first_seed..) {
+            let (landmarks, truth) = self.draw(&prepared.graph, seed)?;
+            let guesses = self.surrogate.predict(prepared, &landmarks)?;
+            pairs.extend(guesses.into_iter().map(f64::from).zip(truth.into_iter().map(f64::from)));
+        }
+        Ok(Regression::of(pairs))
+    }
+}
+
+impl Task for Fitting<'_> {
+    fn parameters(&self) -> &Parameters {
+        &self.surrogate.parameters
+    }
+
+    fn example_count(&self) -> usize {
+        self.training.len()
+    }
+
+    fn identity(&self) -> String {
+        let mut graphs = Checksum::new();
+        self.training.iter().for_each(|p| graphs.update(&p.graph.fingerprint().to_le_bytes()));
+        format!("{:?} {} {}", self.surrogate.design(), self.dropout, graphs.finalize())
+    }
+
+    fn loss(&self, batch: &[usize], pass: &mut Pass) -> Result<Tensor> {
+        let mut residuals = Vec::new();
+        for prepared in batch.iter().map(|&index| &self.training[index]) {
+            let (landmarks, truth) = self.draw(&prepared.graph, pass.next_seed().unwrap_or(0))?;
+            let guesses = self.surrogate.forward(prepared, &landmarks, self.dropout, pass)?;
+            let truth = Tensor::from_vec(truth, guesses.shape(), guesses.device())?;
+            residuals.push((guesses - truth)?);
+        }
+        loss::squared(&Tensor::cat(&residuals, 0)?)
+    }
+
+    fn validate(&self) -> Result<Option<Validation>> {
+        let Regression { mse, mae, .. } = self.score(self.validation, 0)?;
+        Ok(Some(Validation::new(mse, [("mae", mae)])))
+    }
+}
