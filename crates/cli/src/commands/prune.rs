@@ -106,8 +106,12 @@ impl Args {
     ) -> anyhow::Result<Mapped<Node>> {
         let (graph, labels) = (&job.file.graph, &job.file.labels);
         let budget = Budget::start(self.limits.time_limit, Some(interrupt::token()));
-        let scores = model.scores_within(graph, &budget)?;
-        // Without scores nothing is pruned, and the search gives what it can in no time.
+        // Scoring may take half the time, so that the search always has some.
+        let first_half = budget.at_most(self.limits.time_limit.map(|limit| limit / 2));
+        let scores = model.scores_within(graph, &first_half)?;
+        if scores.is_none() {
+            output::note("note: scoring did not finish, so every node counts as scoring 1");
+        }
         let ranking =
             scores.clone().map_or_else(|| Scores::new(vec![1.0; graph.node_count()]), Ok)?;
         let observer = |progress| job.show(progress);

@@ -222,6 +222,7 @@ fn exp<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
     /// Adding it rounds to a whole number, and leaves that number's exponent in the lowest bits.
     const ROUNDER: f32 = 1.5 * (1 << 23) as f32 + 127.0;
     /// A polynomial for 2ᶠ on [−½, ½], from the fourth power down.
+    #[allow(clippy::approx_constant, reason = "a fitted term, which is only near ln 2")]
     const TERMS: [f32; 5] = [9.675_541e-3, 5.550_713e-2, 0.240_221_2, 0.693_147, 1.0];
     let x = simd.max_f32s(x, simd.splat_f32s(-40.0));
     let power = simd.mul_f32s(x, simd.splat_f32s(std::f32::consts::LOG2_E));
