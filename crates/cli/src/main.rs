@@ -45,6 +45,9 @@ enum Command {
     /// Estimate the stability number with a neural network, between proven bounds
     #[cfg(feature = "learn")]
     Estimate(commands::estimate::Args),
+    /// Find all maximum cliques after pruning with a neural network
+    #[cfg(feature = "learn")]
+    Prune(commands::prune::Args),
     /// Train a model on generated graphs or on your own
     #[cfg(feature = "learn")]
     #[command(subcommand)]
@@ -71,6 +74,8 @@ fn run(cli: &Cli) -> anyhow::Result<()> {
         Command::Image(args) => commands::image::run(args, cli.json),
         #[cfg(feature = "learn")]
         Command::Estimate(args) => commands::estimate::run(args, cli.json),
+        #[cfg(feature = "learn")]
+        Command::Prune(args) => commands::prune::run(args, cli.json),
         #[cfg(feature = "learn")]
         Command::Train(model) => commands::train::run(model, cli.json),
         Command::Landmarks(args) => commands::landmarks::run(args, cli.json),

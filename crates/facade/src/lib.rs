@@ -30,6 +30,10 @@ pub use graphsieve_exact::stable::{
     StableSearch, maximum_stable_set, minimum_vertex_cover, stability_number,
 };
 pub use graphsieve_exact::*;
+#[cfg(feature = "learn")]
+pub use graphsieve_gat as gat;
+#[cfg(feature = "learn")]
+pub use graphsieve_gnn as gnn;
 pub use graphsieve_graph::*;
 pub use graphsieve_image as image;
 pub use graphsieve_io as io;

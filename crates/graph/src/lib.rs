@@ -6,6 +6,7 @@ mod components;
 mod cores;
 mod csr;
 mod error;
+pub mod features;
 pub mod generate;
 mod labels;
 mod mapped;

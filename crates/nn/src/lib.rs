@@ -39,11 +39,13 @@
 //! ```
 
 mod adam;
+mod aggregate;
 mod checkpoint;
 mod conv;
 mod cpu;
 mod error;
 mod file;
+mod gat;
 mod gradient_check;
 mod linear;
 pub mod loss;
@@ -51,17 +53,21 @@ pub mod metrics;
 mod parameters;
 mod pass;
 mod product;
+mod propagate;
 mod schedule;
 mod train;
 
 pub use adam::{Adam, WeightDecay};
+pub use aggregate::{GinLayer, SageLayer};
 pub use candle_core as candle;
 pub use conv::{ConvShape, ConvStack};
 pub use error::{Error, Result};
 pub use file::ModelFile;
+pub use gat::{GatLayer, GatShape, append_row, max_over_nodes};
 pub use gradient_check::gradient_error;
 pub use linear::Linear;
 pub use parameters::{Init, Parameters, Tensors};
 pub use pass::Pass;
+pub use propagate::{Features, GcnLayer, SparseMatrix};
 pub use schedule::Schedule;
 pub use train::{Epoch, History, Stop, Task, Trainer, Validation};

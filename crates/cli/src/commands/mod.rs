@@ -9,6 +9,8 @@ pub mod image;
 pub mod info;
 pub mod landmarks;
 pub mod merge;
+#[cfg(feature = "learn")]
+pub mod prune;
 pub mod rewire;
 pub mod stable;
 mod stable_stream;

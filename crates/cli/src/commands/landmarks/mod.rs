@@ -1,6 +1,8 @@
 //! `graphsieve landmarks`: distances between nodes.
 
 mod build;
+#[cfg(feature = "learn")]
+mod estimate;
 mod query;
 
 #[derive(clap::Args)]
@@ -15,11 +17,16 @@ enum Action {
     Build(build::Args),
     /// Bound the distance between pairs of nodes, or find it exactly
     Query(query::Args),
+    /// Guess the distance between pairs of nodes with a trained surrogate
+    #[cfg(feature = "learn")]
+    Estimate(estimate::Args),
 }
 
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     match &args.action {
         Action::Build(args) => build::run(args, json),
         Action::Query(args) => query::run(args, json),
+        #[cfg(feature = "learn")]
+        Action::Estimate(args) => estimate::run(args, json),
     }
 }

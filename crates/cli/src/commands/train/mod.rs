@@ -1,6 +1,8 @@
 //! `graphsieve train`: what the training of every model shares.
 
 mod cnn;
+mod gat;
+mod surrogate;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -18,11 +20,17 @@ use crate::input::Reading;
 pub enum Model {
     /// The estimator of the stability number
     Cnn(cnn::Args),
+    /// The model that prunes graphs for clique search
+    Gat(gat::Args),
+    /// The surrogate that guesses distances
+    Surrogate(surrogate::Args),
 }
 
 pub fn run(model: &Model, json: bool) -> anyhow::Result<()> {
     match model {
         Model::Cnn(args) => cnn::run(args, json),
+        Model::Gat(args) => gat::run(args, json),
+        Model::Surrogate(args) => surrogate::run(args, json),
     }
 }
 
@@ -142,7 +150,7 @@ fn read_graphs(file: &Path, reading: &Reading) -> anyhow::Result<Vec<Graph>> {
 }
 
 /// A bar on standard error, which shows only on a terminal and clears itself.
-fn progress_bar(length: usize, activity: &'static str) -> ProgressBar {
+pub fn progress_bar(length: usize, activity: &'static str) -> ProgressBar {
     let style = ProgressStyle::with_template("{elapsed_precise} [{bar:24}] {pos}/{len} {msg}");
     let style = style.expect("the template is valid").progress_chars("=> ");
     let bar = ProgressBar::new(length as u64).with_style(style);
