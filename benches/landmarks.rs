@@ -1,10 +1,13 @@
 //! Each operation of the distance index, on a graph with hubs, a random graph and a grid.
 
 use std::hint::black_box;
+use std::time::Duration;
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use graphsieve::landmark::*;
 use graphsieve::{Graph, Node, generate};
+
+const BRIEFLY: Duration = Duration::from_millis(100);
 
 fn graphs() -> [(&'static str, Graph); 3] {
     [
@@ -17,7 +20,7 @@ fn graphs() -> [(&'static str, Graph); 3] {
 fn operations(criterion: &mut Criterion) {
     for (name, graph) in &graphs() {
         let mut group = criterion.benchmark_group(format!("landmarks/{name}"));
-        group.sample_size(10);
+        group.sample_size(10).warm_up_time(BRIEFLY).measurement_time(5 * BRIEFLY);
         let mut bench = |name: &str, run: &mut dyn FnMut()| {
             group.bench_function(name, |b| b.iter(&mut *run));
         };

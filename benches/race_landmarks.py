@@ -1,14 +1,14 @@
 """Race the distance index against other programs, on one thread.
 
-Peers are optional: give the paths of those that you have built. Times are in seconds.
+Peers are optional: give the paths of those that you have built. Highway cover's query
+program must time itself, and print `query seconds:` and the total.
 """
 
 import argparse
+import json
 import re
 import subprocess
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import igraph  # type: ignore[import-untyped]
@@ -16,14 +16,27 @@ import networkit  # type: ignore[import-untyped]
 import numpy as np
 from numpy.typing import NDArray
 
+from racing import Table, argument_parser, timed
+
 Edges = NDArray[np.int64]
 Figures = dict[str, float]
 
-
-def seconds(action: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
+HIGHWAY_LANDMARKS = 20
+# The task, the peer, the scale of the unit, and the names of our figure and of theirs.
+COMPARISONS = [
+    ("1,024 sources, s", "igraph", 1024, "source", "igraph"),
+    ("1,024 sources, s", "NetworKit", 1024, "source", "networkit"),
+    ("1,024 sources, s", "a plain queue", 1024, "source", "queue"),
+    ("build, s", "Cluster-BFS", 1, "build", "cluster_build"),
+    ("size, MB", "Cluster-BFS", 1e-6, "bytes", "cluster_bytes"),
+    ("error, %", "Cluster-BFS", 100, "error", "cluster_error"),
+    ("upper bound, ns", "Cluster-BFS", 1e9, "bound", "cluster_bound"),
+    ("exact, ns", "bidirectional BFS", 1e9, "exact", "bidirectional"),
+    ("exact in a batch, ns", "bidirectional BFS", 1e9, "exact_batch", "bidirectional"),
+    ("exact, ns", "highway cover", 1e9, "exact", "highway"),
+    ("exact, ns", "pruned labelling", 1e9, "exact", "pruned"),
+    ("build, s", "pruned labelling", 1, "build", "pruned_build"),
+]
 
 
 def run(*command: object, text: str = "", check: bool = True) -> str:
@@ -56,8 +69,8 @@ def libraries(edges: Edges) -> Figures:
     kit = networkit.Graph(nodes)
     kit.addEdges(tuple(np.ascontiguousarray(edges.T, dtype=np.uint64)))
     return {
-        "igraph_source": seconds(lambda: theirs.distances(sources)) / len(sources),
-        "networkit_source": seconds(networkit.distance.SPSP(kit, sources).run) / len(sources),
+        "igraph": timed(lambda: theirs.distances(sources)).seconds / len(sources),
+        "networkit": timed(networkit.distance.SPSP(kit, sources).run).seconds / len(sources),
     }
 
 
@@ -72,6 +85,7 @@ def cluster_bfs(program: str, edges: Edges, pairs: Path) -> Figures:
     output = run(program, binary, "-k", 1024, "-t", 0, "-v", pairs)
     return {
         "cluster_build": figure("Construct:", output),
+        "cluster_bytes": 17 * figure("select", output) * (len(offsets) - 1),
         "cluster_error": figure("distortion:", output),
         "cluster_bound": figure("queries:", output) / figure("query time for", output),
     }
@@ -80,18 +94,18 @@ def cluster_bfs(program: str, edges: Edges, pairs: Path) -> Figures:
 def highway_cover(build: str, query: str, graph: Path, pairs: Path) -> Figures:
     index = pairs.with_name("highway")
     # The builder's exit status is always 1.
-    run(build, graph, 20, index, check=False)
-    rows = [row.rpartition(" ")[0] + "\n" for row in pairs.read_text().splitlines()[1:]]
-    loading = seconds(lambda: run(query, graph, 20, index))
-    answering = seconds(lambda: run(query, graph, 20, index, text="".join(rows)))
-    return {"highway_exact": (answering - loading) / len(rows)}
+    run(build, graph, HIGHWAY_LANDMARKS, index, check=False)
+    rows = np.loadtxt(pairs, dtype=np.int64, skiprows=1)
+    text = "".join(f"{u} {v}\n" for u, v, _ in rows.tolist())
+    output = run(query, graph, HIGHWAY_LANDMARKS, index, text=text)
+    return {"highway": figure("query seconds:", output) / len(rows)}
 
 
 def pruned_labelling(program: str, graph: Path) -> Figures:
     output = run(program, graph)
     return {
         "pruned_build": figure("indexing time:", output),
-        "pruned_exact": figure("average query time:", output) / 1e6,
+        "pruned": figure("average query time:", output) / 1e6,
     }
 
 
@@ -99,8 +113,7 @@ def race(args: argparse.Namespace, path: str, folder: Path) -> Figures:
     edges = number_edges(args.graphsieve, path)
     graph, pairs = folder / "graph.txt", folder / "pairs.txt"
     graph.write_text("".join(f"{u} {v}\n" for u, v in edges.tolist()))
-    ours = run(args.timings, graph, pairs).splitlines()
-    figures = {name: float(value) for name, value in map(str.split, ours)} | libraries(edges)
+    figures: Figures = json.loads(run(args.timings, graph, pairs)) | libraries(edges)
     if args.cluster_bfs:
         figures |= cluster_bfs(args.cluster_bfs, edges, pairs)
     if args.highway_cover:
@@ -112,18 +125,23 @@ def race(args: argparse.Namespace, path: str, folder: Path) -> Figures:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argument_parser(__doc__)
     parser.add_argument("files", nargs="+")
-    parser.add_argument("--graphsieve", default="target/release/graphsieve")
     parser.add_argument("--timings", default="target/release/examples/landmark_timings")
     parser.add_argument("--cluster-bfs", help="a sequential ADO_cluster, with 64-bit labels")
     parser.add_argument("--highway-cover", nargs=2, metavar=("CONSTRUCT", "QUERY"))
     parser.add_argument("--pruned-labelling", help="its benchmark program")
     args = parser.parse_args()
+    table = Table("Graph", "Task", "Peer", "graphsieve", "Theirs", "Ratio")
     for path in args.files:
         with tempfile.TemporaryDirectory() as folder:
             figures = race(args, path, Path(folder))
-        print(path, *(f"{name}={value:.3g}" for name, value in figures.items()), flush=True)
+        for task, peer, scale, ours, theirs in COMPARISONS:
+            if theirs in figures:
+                both = figures[theirs], max(figures[ours], 1e-12)
+                ratio = table.ratio(f"{task}, {peer}", max(both[0], 1e-12), both[1])
+                table.row(Path(path).name, task, peer, scale * both[1], scale * both[0], ratio)
+    table.finish()
 
 
 if __name__ == "__main__":

@@ -4,18 +4,17 @@ Theirs runs on a random sample of seed nodes, and its time is scaled by the numb
 It needs networkx and tqdm; the libraries that it imports for other uses are replaced by mocks.
 """
 
-import argparse
-import json
 import math
 import random
 import runpy
-import subprocess
 import sys
 from typing import Any
 from unittest.mock import MagicMock
 
 import networkx  # type: ignore[import-untyped]
 import numpy as np
+
+from racing import Table, argument_parser, graphsieve
 
 UNUSED = ["torch", "dgl", "numba", "torch_geometric", "torch_geometric.utils"]
 
@@ -32,32 +31,34 @@ def their_seconds(search: Any, graph: Any, samples: int, **settings: object) -> 
     return float(search(view, **settings).runtime) * cascades(everyone) / cascades(sample)
 
 
-def our_seconds(graphsieve: str, path: str, rule: str) -> float:
-    command = [graphsieve, "rewire", path, "--rule", rule, "--threads", "1", "--json"]
-    runs = (json.loads(subprocess.check_output(command)) for _ in range(3))
+def our_seconds(binary: str, path: str, rule: str) -> float:
+    runs = (graphsieve(binary, "rewire", path, "--rule", rule, "--threads", 1)[0] for _ in range(3))
     return min(float(report["solve_seconds"]) for report in runs)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argument_parser(__doc__)
     parser.add_argument("files", nargs="+", help="labelled .npz files")
     parser.add_argument("--authors", required=True, help="their adjacency_search.py")
-    parser.add_argument("--graphsieve", default="target/release/graphsieve")
     parser.add_argument("--samples", type=int, default=20, help="seeds for TAS; MAS gets 5x")
     args = parser.parse_args()
     sys.modules.update({name: MagicMock() for name in UNUSED})
     authors = runpy.run_path(args.authors)
+    table = Table("Data", "Rule", "Theirs, s", "graphsieve, ms", "Speed-up")
     for path in args.files:
         data = np.load(path)
         graph = networkx.empty_graph(len(data["node_labels"]))
-        graph.add_edges_from(sorted((min(e), max(e)) for e in data["edges"].tolist() if e[0] != e[1]))
+        graph.add_edges_from(
+            sorted((min(e), max(e)) for e in data["edges"].tolist() if e[0] != e[1])
+        )
         times = {
             "mas": their_seconds(authors["MAS"], graph, 5 * args.samples),
             "tas": their_seconds(authors["TAS"], graph, args.samples, threshold_list=range(1, 6)),
         }
         for rule, theirs in times.items():
             ours = our_seconds(args.graphsieve, path, rule)
-            print(f"{path}\t{rule}\t{theirs:.1f} s\t{1000 * ours:.1f} ms\t{theirs / ours:.0f}x")
+            table.row(path, rule, theirs, 1e3 * ours, table.ratio(rule, theirs, ours))
+    table.finish()
 
 
 if __name__ == "__main__":

@@ -1,20 +1,23 @@
 //! Each operation of the rewiring, at two sizes to show how it grows.
 
 use std::hint::black_box;
+use std::time::Duration;
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use graphsieve::rewire::*;
 use graphsieve::{Graph, Labels, generate};
 
+const BRIEFLY: Duration = Duration::from_millis(100);
+
 fn operations(criterion: &mut Criterion) {
-    for nodes in [10_000, 100_000] {
+    for nodes in [6000, 60_000] {
         let random = generate::gnm(nodes, 3 * nodes, 1).unwrap();
         let spokes = random.nodes().map(|v| (0, v));
         let with_hub = Graph::from_edges(nodes, random.edges().chain(spokes)).unwrap();
         let grid = generate::grid(&[nodes / 100, 100], false).unwrap();
         for (name, graph) in [("random", &random), ("hub", &with_hub), ("grid", &grid)] {
             let mut group = criterion.benchmark_group(format!("rewire/{name}/{nodes}"));
-            group.sample_size(10);
+            group.sample_size(10).warm_up_time(BRIEFLY).measurement_time(5 * BRIEFLY);
             let mut bench = |name: &str, run: &dyn Fn()| {
                 group.bench_function(name, |b| b.iter(run));
             };

@@ -85,7 +85,5 @@ fn typical_distances(folder: &Path) -> Result<()> {
 fn main() -> Result<()> {
     let folder = std::env::args_os().nth(1).map_or("target/plots".into(), PathBuf::from);
     distortion_against_dimension(&folder)?;
-    typical_distances(&folder)?;
-    println!("\nThe plots are in {}", folder.display());
-    Ok(())
+    typical_distances(&folder)
 }

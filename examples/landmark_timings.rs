@@ -1,25 +1,28 @@
-//! Times the distance index on one graph, on one thread, for `benches/race_landmarks.py`.
+//! Times the distance index on one graph, on one thread, and prints the seconds as JSON.
 //!
-//! `cargo run --release --example landmark_timings -- GRAPH PAIRS [BYTES_PER_NODE]`
+//! `cargo run --release --example landmark_timings -- [GRAPH [PAIRS [BYTES_PER_NODE]]]`
 //!
-//! It writes PAIRS, the random pairs that it used: their number, then `u v distance` on each line.
+//! For `benches/race_landmarks.py` it writes PAIRS, the random pairs that it used: their number,
+//! then `u v distance` on each line. Without a file it generates a graph with hubs.
 
-use std::error::Error;
+mod support;
+
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::hint::black_box;
-use std::time::Instant;
 
 use graphsieve::landmark::{BidirectionalBfs, IndexBuilder, distances_from, sample_distances};
-use graphsieve::{Graph, Node};
+use graphsieve::{Graph, Node, generate};
+use support::{Result, timed};
 
-/// Prints the seconds of the faster of two runs, divided by `count`.
-fn report<T>(name: &str, count: usize, mut run: impl FnMut() -> T) {
-    let seconds = [(); 2].map(|()| {
-        let start = Instant::now();
-        black_box(run());
-        start.elapsed().as_secs_f64()
-    });
-    println!("{name}\t{:e}", seconds[0].min(seconds[1]) / count as f64);
+const SOURCES: usize = 1024;
+
+/// The seconds of the fastest of up to three runs, divided by `count`.
+fn fastest<T>(count: usize, mut run: impl FnMut() -> T) -> f64 {
+    let mut once = || timed(|| black_box(run())).1;
+    let first = once();
+    let best = if first < 2.0 { first.min(once()).min(once()) } else { first };
+    best / count as f64
 }
 
 fn plain_queue(graph: &Graph, source: Node, distances: &mut [u32], queue: &mut Vec<Node>) {
@@ -38,45 +41,53 @@ fn plain_queue(graph: &Graph, source: Node, distances: &mut [u32], queue: &mut V
     }
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [graph_path, pairs_path, rest @ ..] = &arguments[..] else {
-        return Err("usage: landmark_timings GRAPH PAIRS [BYTES_PER_NODE]".into());
+    let mut arguments = std::env::args().skip(1);
+    let graph = match arguments.next() {
+        Some(path) => graphsieve::io::read(path)?.graph,
+        None => generate::barabasi_albert(50_000, 5, 1)?,
     };
-    let graph = graphsieve::io::read(graph_path)?.graph;
-    let nodes = graph.node_count();
-    let known =
-        sample_distances(&graph, (4_000_000_000 / graph.edge_count().max(1)).min(50_000), 1);
+    let (nodes, edges) = (graph.node_count(), graph.edge_count());
+    let pair_count = 20_000_000_000u64.checked_div(edges as u64).ok_or("the graph has no edges")?;
+    let known = sample_distances(&graph, pair_count.min(50_000) as usize, 1);
     let pairs: Vec<_> = known.iter().map(|known| known.pair).collect();
-    let mut table = format!("{}\n", known.len());
-    known.iter().try_for_each(|k| writeln!(table, "{} {} {}", k.pair.0, k.pair.1, k.distance))?;
-    std::fs::write(pairs_path, table)?;
+    if let Some(path) = arguments.next() {
+        let mut table = format!("{}\n", known.len());
+        known
+            .iter()
+            .try_for_each(|k| writeln!(table, "{} {} {}", k.pair.0, k.pair.1, k.distance))?;
+        std::fs::write(path, table)?;
+    }
 
-    let sources: Vec<Node> = (0..1024).map(|at| (at * 7919 % nodes) as Node).collect();
+    let mut figures = BTreeMap::new();
+    let sources: Vec<Node> = (0..SOURCES).map(|at| (at * 7919 % nodes) as Node).collect();
     let (mut distances, mut queue) = (vec![0; nodes], Vec::new());
-    report("source", sources.len(), || distances_from(&graph, &sources));
-    report("queue", 4, || {
-        sources[..4].iter().for_each(|&v| plain_queue(&graph, v, &mut distances, &mut queue));
-    });
+    let mut search = |&source| plain_queue(&graph, source, &mut distances, &mut queue);
+    figures.insert("queue", fastest(8, || sources[..8].iter().for_each(&mut search)));
+    figures.insert("source", fastest(SOURCES, || distances_from(&graph, &sources)));
 
     let mut builder = IndexBuilder::new(&graph);
-    if let Some(bytes) = rest.first() {
-        builder = builder.memory_budget(bytes.parse::<u64>()? * nodes as u64);
+    if let Some(bytes) = arguments.next() {
+        builder = builder.memory_budget(bytes.parse::<u64>()?.saturating_mul(nodes as u64));
     }
-    let start = Instant::now();
+    figures.insert("build", fastest(1, || builder.build()));
     let index = builder.build()?;
-    println!("build\t{:e}\nbytes\t{}", start.elapsed().as_secs_f64(), index.bytes());
-    println!("error\t{:e}", index.distortion(&known, 0.1)?.upper.mean_relative_error);
+    figures.insert("bytes", index.bytes() as f64);
+    figures.insert("dimension", index.dimension() as f64);
+    figures.insert("error", index.distortion(&known, 0.1)?.upper.mean_relative_error);
+
     let (mut exact, mut plain) = (index.exact(&graph)?, BidirectionalBfs::new(&graph));
-    let each = |name, query: &mut dyn FnMut(Node, Node) -> Option<u32>| {
-        report(name, pairs.len(), || pairs.iter().filter_map(|&(u, v)| query(u, v)).max());
+    let mut each = |name, query: &mut dyn FnMut(Node, Node) -> Option<u32>| {
+        let all = || pairs.iter().filter_map(|&(u, v)| query(u, v)).max();
+        figures.insert(name, fastest(pairs.len(), all));
     };
-    each("bound", &mut |u, v| Some(index.bounds(u, v).ok()??.upper));
+    each("bound", &mut |u, v| index.upper_bound(u, v).ok()?);
     each("exact", &mut |u, v| exact.distance(u, v).ok()?);
     each("bidirectional", &mut |u, v| plain.distance(u, v).ok()?);
-    report("bound_batch", pairs.len(), || index.bounds_of(&pairs));
-    report("exact_batch", pairs.len(), || exact.distances(&pairs));
+    figures.insert("bounds_batch", fastest(pairs.len(), || index.bounds_of(&pairs)));
+    figures.insert("exact_batch", fastest(pairs.len(), || exact.distances(&pairs)));
+    println!("{}", serde_json::to_string(&figures)?);
     let agree = exact.distances(&pairs)?.into_iter().eq(known.iter().map(|k| Some(k.distance)));
     if agree { Ok(()) } else { Err("the exact queries disagree with the search".into()) }
 }

@@ -1,13 +1,12 @@
 //! The default distance index on real networks.
 
-use std::path::PathBuf;
+mod common;
 
 use graphsieve::landmark::{LandmarkIndex, sample_distances};
 
 #[test]
 #[ignore = "needs GRAPHSIEVE_DATA"]
 fn networks_with_hubs_get_tight_bounds_and_exact_answers() {
-    let data = std::env::var_os("GRAPHSIEVE_DATA").expect("set GRAPHSIEVE_DATA to the data folder");
     for name in [
         "musae-git_edges.csv.gz",
         "gowalla.txt.gz",
@@ -15,8 +14,7 @@ fn networks_with_hubs_get_tight_bounds_and_exact_answers() {
         "web-NotreDame.mtx.gz",
         "web-sk-2005.mtx.gz",
     ] {
-        let graph =
-            graphsieve::io::read(PathBuf::from(&data).join("networks").join(name)).unwrap().graph;
+        let graph = graphsieve::io::read(common::data().join("networks").join(name)).unwrap().graph;
         let (index, known) =
             (LandmarkIndex::new(&graph).unwrap(), sample_distances(&graph, 5000, 1));
         let report = index.distortion(&known, 0.1).unwrap();

@@ -1,12 +1,13 @@
 //! Rewiring the labelled data sets gives the homophily of the authors' implementation.
 
+mod common;
+
 use std::path::PathBuf;
 
 use graphsieve::rewire::{Cascades, Homophily, LabelledGraph, Rule};
 
 fn folder() -> PathBuf {
-    let data = std::env::var_os("GRAPHSIEVE_DATA").expect("set GRAPHSIEVE_DATA to the data folder");
-    PathBuf::from(data).join("labelled")
+    common::data().join("labelled")
 }
 
 #[test]

@@ -21,64 +21,63 @@ impl Bounds {
     }
 }
 
-/// The extremes over the columns, for cells `a` and `b`.
-#[derive(Clone, Copy)]
-struct Extremes {
-    least_sum: i64,
-    least_difference: i64,
-    greatest_difference: i64,
-}
-
-/// Defines the scan for one type of vector lane. `$cells` lists the cells in `$bytes` bytes.
-/// The compiler drops whichever extremes the caller does not use.
-macro_rules! scan {
-    ($name:ident, $unsigned:ty, $signed:ty, $bytes:literal, |$raw:ident| $cells:expr) => {
-        #[inline(always)]
-        fn $name(a: &[u8], b: &[u8]) -> Extremes {
-            const LANES: usize = 64 / $bytes;
-            #[inline(always)]
-            fn take(
-                extremes: (&mut $unsigned, &mut $signed, &mut $signed),
-                raw: [[u8; $bytes]; 2],
-            ) {
-                let cells = |$raw: [u8; $bytes]| $cells;
-                let (a, b) = (cells(raw[0]), cells(raw[1]));
-                for at in 0..a.len() {
-                    let difference = a[at].wrapping_sub(b[at]) as $signed;
-                    *extremes.0 = a[at].wrapping_add(b[at]).min(*extremes.0);
-                    *extremes.1 = difference.min(*extremes.1);
-                    *extremes.2 = difference.max(*extremes.2);
-                }
-            }
-            let (a_lines, a_rest) = a.as_chunks::<$bytes>().0.as_chunks::<LANES>();
-            let (b_lines, b_rest) = b.as_chunks::<$bytes>().0.as_chunks::<LANES>();
-            let mut sums = [<$unsigned>::MAX; LANES];
-            let (mut lows, mut highs) = ([<$signed>::MAX; LANES], [<$signed>::MIN; LANES]);
-            for (a, b) in a_lines.iter().zip(b_lines) {
-                for at in 0..LANES {
-                    take((&mut sums[at], &mut lows[at], &mut highs[at]), [a[at], b[at]]);
-                }
-            }
-            let (mut sum, mut low, mut high) = (sums[0], lows[0], highs[0]);
-            for at in 0..LANES {
-                (sum, low, high) = (sum.min(sums[at]), low.min(lows[at]), high.max(highs[at]));
-            }
-            for (&a, &b) in a_rest.iter().zip(b_rest) {
-                take((&mut sum, &mut low, &mut high), [a, b]);
-            }
-            Extremes {
-                least_sum: sum as i64,
-                least_difference: low as i64,
-                greatest_difference: high as i64,
-            }
+/// The least of `term` over two rows, taken `BYTES` at a time and `LANES` of those to a vector.
+#[inline(always)]
+fn least<T: Ord + Copy + Into<i64>, const BYTES: usize, const LANES: usize>(
+    rows: [&[u8]; 2],
+    most: T,
+    term: impl Fn([u8; BYTES], [u8; BYTES]) -> T,
+) -> i64 {
+    let (a_lines, a_rest) = rows[0].as_chunks::<BYTES>().0.as_chunks::<LANES>();
+    let (b_lines, b_rest) = rows[1].as_chunks::<BYTES>().0.as_chunks::<LANES>();
+    let mut lanes = [most; LANES];
+    for (&a, &b) in a_lines.iter().zip(b_lines) {
+        let mut terms = [most; LANES];
+        for at in 0..LANES {
+            terms[at] = term(a[at], b[at]);
         }
-    };
+        for at in 0..LANES {
+            lanes[at] = lanes[at].min(terms[at]);
+        }
+    }
+    let mut least = most;
+    for lane in lanes {
+        least = least.min(lane);
+    }
+    for (&a, &b) in a_rest.iter().zip(b_rest) {
+        least = least.min(term(a, b));
+    }
+    least.into()
 }
 
-scan!(scan_nibbles, u8, i8, 1, |raw| [raw[0] & 15, raw[0] >> 4]);
-scan!(scan_bytes, u8, i8, 1, |raw| raw);
-scan!(scan_shorts, u16, i16, 2, |raw| [u16::from_le_bytes(raw)]);
-scan!(scan_words, u64, i64, 4, |raw| [u64::from(u32::from_le_bytes(raw))]);
+/// The least sum of two cells in one column.
+#[inline(always)]
+fn least_sum(width: Width, rows: [&[u8]; 2]) -> i64 {
+    let (short, word) = (u16::from_le_bytes, |raw| i64::from(u32::from_le_bytes(raw)));
+    match width {
+        Width::Nibble => least::<_, 1, 64>(rows, u8::MAX, |[a], [b]| {
+            ((a & 15) + (b & 15)).min((a >> 4) + (b >> 4))
+        }),
+        Width::Byte => least::<_, 1, 64>(rows, u8::MAX, |[a], [b]| a.wrapping_add(b)),
+        Width::Short => least::<_, 2, 32>(rows, u16::MAX, |a, b| short(a).wrapping_add(short(b))),
+        Width::Word => least::<_, 4, 16>(rows, i64::MAX, |a, b| word(a) + word(b)),
+    }
+}
+
+/// The least difference, the first row's cell less the second's.
+#[inline(always)]
+fn least_difference(width: Width, rows: [&[u8]; 2]) -> i64 {
+    let (short, word) = (i16::from_le_bytes, |raw| i64::from(u32::from_le_bytes(raw)));
+    let less = |a: u8, b: u8| a.wrapping_sub(b).cast_signed();
+    match width {
+        Width::Nibble => least::<_, 1, 64>(rows, i8::MAX, |[a], [b]| {
+            less(a & 15, b & 15).min(less(a >> 4, b >> 4))
+        }),
+        Width::Byte => least::<_, 1, 64>(rows, i8::MAX, |[a], [b]| less(a, b)),
+        Width::Short => least::<_, 2, 32>(rows, i16::MAX, |a, b| short(a).wrapping_sub(short(b))),
+        Width::Word => least::<_, 4, 16>(rows, i64::MAX, |a, b| word(a) - word(b)),
+    }
+}
 
 /// The bounds for different nodes of one component. The upper one holds if each column has one
 /// source there. A bound that is not asked for is trivial, and costs nothing.
@@ -89,18 +88,16 @@ pub(super) fn compare<const LOWER: bool, const UPPER: bool>(
     v: Node,
 ) -> Bounds {
     let (a, b) = (table.row(u), table.row(v));
-    let extremes = match table.width {
-        Width::Nibble => scan_nibbles(a, b),
-        Width::Byte => scan_bytes(a, b),
-        Width::Short => scan_shorts(a, b),
-        Width::Word => scan_words(a, b),
-    };
     let [base_u, base_v] = [u, v].map(|node| i64::from(table.places[node as usize].base));
-    let shift = base_u - base_v;
-    let lower = (extremes.greatest_difference + shift).max(-(extremes.least_difference + shift));
     let narrow = |bound: i64| bound.clamp(1, u32::MAX.into()) as u32;
-    Bounds {
-        lower: if LOWER { narrow(lower) } else { 1 },
-        upper: if UPPER { narrow(extremes.least_sum + base_u + base_v) } else { u32::MAX },
+    let mut bounds = Bounds { lower: 1, upper: u32::MAX };
+    if UPPER {
+        bounds.upper = narrow(least_sum(table.width, [a, b]) + base_u + base_v);
     }
+    if LOWER {
+        let v_further = base_v - base_u - least_difference(table.width, [a, b]);
+        let u_further = base_u - base_v - least_difference(table.width, [b, a]);
+        bounds.lower = narrow(v_further.max(u_further));
+    }
+    bounds
 }

@@ -2,7 +2,7 @@
 
 use graphsieve_graph::{Budget, CancelToken, Graph, Labels};
 
-use super::bfs::{Context, Observer, WORD_LANES};
+use super::bfs::{Context, FEWEST_SHARED, Observer, WORD_LANES};
 use super::error::require;
 use super::selection::{Ranking, Selection};
 use super::sets::{NearestLandmarks, Sets};
@@ -162,7 +162,6 @@ impl<'a> IndexBuilder<'a> {
 
     /// The dimension, and the columns that store it, with cells of this width.
     fn shape(&self, width: Width, largest: usize) -> Result<(usize, usize)> {
-        const FEWEST_SHARED: usize = 4;
         const LINE_BYTES: u64 = 64;
         let dimension = self.dimension.unwrap_or_else(|| {
             let node_bytes = self.budget() / self.graph.node_count().max(1) as u64;

@@ -3,7 +3,7 @@
 //! The upper bound is exact if any shortest path meets a landmark, so the landmarks should cut up
 //! the graph. A node scores for each neighbour, and more for one with few other ways out, which
 //! sets true hubs above the members of cliques. A neighbour that is already a landmark counts for
-//! little, since paths through it are covered.
+//! nothing, since paths through it are covered.
 
 use std::collections::BinaryHeap;
 
@@ -13,26 +13,14 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::bfs::Context;
 
+/// What a neighbour of degree 1 counts for. Whole numbers keep the sums exact.
+const LEAF_WORTH: f32 = 65536.0;
+
 /// Scores that put the first `wanted` picks of each component in order.
 pub(super) fn scores(context: &Context<'_>, wanted: usize, seed: u64) -> Vec<f64> {
     let graph = context.graph;
-    let alpha = 50 as f32 / 100.0;
-    let discount = 100 as u64;
-    let worth = |v| (65536.0 * (graph.degree(v).max(1) as f32).powf(-alpha)) as u32;
+    let worth = |v| (LEAF_WORTH / (graph.degree(v).max(1) as f32).sqrt()) as u32;
     let worths: Vec<u32> = graph.nodes().map(worth).collect();
-    let beta = 0 as f32 / 100.0;
-    let worths: Vec<u32> = graph
-        .nodes()
-        .map(|v| {
-            let m = graph
-                .neighbors(v)
-                .iter()
-                .map(|&u| (graph.degree(u) as f32).powf(-0.5))
-                .sum::<f32>()
-                / graph.degree(v).max(1) as f32;
-            (worths[v as usize] as f32 * m.powf(beta)) as u32
-        })
-        .collect();
     let gain = |v| graph.neighbors(v).iter().map(|&u| u64::from(worths[u as usize])).sum();
     let mut gains: Vec<u64> = graph.nodes().map(gain).collect();
 
@@ -51,11 +39,8 @@ pub(super) fn scores(context: &Context<'_>, wanted: usize, seed: u64) -> Vec<f64
             }
             scores[v as usize] = left as f64;
             left -= 1;
-            let loss = u64::from(worths[v as usize]) * discount / 100;
-            graph
-                .neighbors(v)
-                .iter()
-                .for_each(|&u| gains[u as usize] = gains[u as usize].saturating_sub(loss));
+            let loss = u64::from(worths[v as usize]);
+            graph.neighbors(v).iter().for_each(|&u| gains[u as usize] -= loss);
         }
     }
     scores

@@ -18,15 +18,10 @@ pub struct KnownDistance {
     pub distance: u32,
 }
 
-/// Draws uniformly from the pairs of different nodes within the components of over `least` nodes.
-pub(super) fn sample_pairs(
-    components: &Components,
-    least: usize,
-    count: usize,
-    random: &mut impl Rng,
-) -> Vec<(Node, Node)> {
+/// Draws uniformly from the pairs of different nodes within a component.
+fn sample_pairs(components: &Components, count: usize, random: &mut impl Rng) -> Vec<(Node, Node)> {
     let (mut total, mut ends) = (0, Vec::new());
-    for members in components.iter().filter(|members| members.len() > least) {
+    for members in components.iter().filter(|members| members.len() > 1) {
         total += members.len() as u64 * (members.len() as u64 - 1);
         ends.push((total, members));
     }
@@ -44,10 +39,10 @@ pub(super) fn sample_pairs(
 /// bidirectional search. A graph without edges gives none.
 pub fn sample_distances(graph: &Graph, count: usize, seed: u64) -> Vec<KnownDistance> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(!seed);
-    let pairs = sample_pairs(&graph.components(), 1, count, &mut random);
+    let pairs = sample_pairs(&graph.components(), count, &mut random);
     let rows = Rows { offsets: graph.offsets(), targets: graph.targets() };
     let measure = |meeting: &mut Meeting, pair: (Node, Node)| {
-        let distance = meeting.distance_under(rows, pair.into(), UNREACHABLE);
+        let distance = meeting.distance_under(rows, pair.into(), || UNREACHABLE);
         KnownDistance { pair, distance: distance.expect("the pair is connected") }
     };
     let pairs = pairs.into_par_iter().with_min_len(256);

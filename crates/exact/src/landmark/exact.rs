@@ -10,15 +10,18 @@ use super::index::TASK_PAIRS;
 use super::memory::prefetch;
 use super::{LandmarkError, LandmarkIndex, Result};
 
+/// A search of up to this many steps costs less than the lower bound that might spare it.
+const SHORT_SEARCH: u32 = 5;
+
 /// A graph's edges, less those that touch some nodes.
 #[derive(Debug)]
-pub(super) struct Remainder {
+struct Remainder {
     offsets: Vec<usize>,
     targets: Vec<Node>,
 }
 
 impl Remainder {
-    pub fn new(graph: &Graph, removed: &[bool]) -> Self {
+    fn new(graph: &Graph, removed: &[bool]) -> Self {
         let mut offsets = Vec::with_capacity(graph.node_count() + 1);
         let (mut targets, mut len) = (vec![0; graph.targets().len()], 0);
         for u in graph.nodes() {
@@ -34,7 +37,7 @@ impl Remainder {
     }
 
     #[inline(always)]
-    pub fn rows(&self) -> Rows<'_> {
+    fn rows(&self) -> Rows<'_> {
         Rows { offsets: &self.offsets, targets: &self.targets }
     }
 }
@@ -103,13 +106,22 @@ impl ExactDistances<'_> {
     /// The number of edges on a shortest path, or `None` if there is no path.
     #[inline]
     pub fn distance(&mut self, u: Node, v: Node) -> Result<Option<u32>> {
-        let rows = self.remainder.rows();
-        prefetch(rows.offsets, u as usize);
-        prefetch(rows.offsets, v as usize);
-        Ok(self.index.bounds(u, v)?.map(|bounds| {
-            let shorter = || self.meeting.distance_under(rows, [u, v], bounds.upper);
-            bounds.distance().or_else(shorter).unwrap_or(bounds.upper)
-        }))
+        let (index, rows) = (self.index, self.remainder.rows());
+        index.check_pairs(&[(u, v)])?;
+        [u, v].into_iter().for_each(|end| prefetch(rows.targets, rows.offsets[end as usize]));
+        index.read_ahead(Some(&(u, v)));
+        if !index.connects(u, v) {
+            return Ok(None);
+        }
+        let mut upper = None;
+        let limit = || {
+            let bound = *upper.insert(index.connected_bounds::<false, true>(u, v).upper);
+            let lower = || index.connected_bounds::<true, false>(u, v).lower;
+            if bound > SHORT_SEARCH && lower() == bound { 0 } else { bound }
+        };
+        // A path of one or two edges that avoids the landmarks is a shortest one.
+        let found = self.meeting.distance_under(rows, [u, v], limit).or(upper);
+        Ok(Some(found.unwrap_or_else(|| index.connected_bounds::<false, true>(u, v).upper)))
     }
 
     /// [`distance`](Self::distance) for many pairs, in parallel and reading ahead.

@@ -87,15 +87,11 @@ impl LandmarkIndex {
         let mut answers = vec![None; pairs.len()];
         let tasks = answers.par_chunks_mut(TASK_PAIRS).zip(pairs.par_chunks(TASK_PAIRS));
         tasks.for_each(|(answers, pairs)| {
-            self.simd.run(
-                #[inline(always)]
-                |_| {
-                    for (at, &(u, v)) in pairs.iter().enumerate() {
-                        self.read_ahead(pairs.get(at + 3));
-                        answers[at] = self.query::<true, true>(u, v);
-                    }
-                },
-            )
+            for (at, &(u, v)) in pairs.iter().enumerate() {
+                self.read_ahead(pairs.get(at + 3));
+                answers[at] =
+                    self.connects(u, v).then(|| self.connected_bounds::<true, true>(u, v));
+            }
         });
         Ok(answers)
     }
@@ -137,30 +133,41 @@ impl LandmarkIndex {
         }
     }
 
-    pub(super) fn query_one<const LOWER: bool, const UPPER: bool>(
+    fn query_one<const LOWER: bool, const UPPER: bool>(
         &self,
         u: Node,
         v: Node,
     ) -> Result<Option<Bounds>> {
         self.check_pairs(&[(u, v)])?;
-        Ok(self.simd.run(
-            #[inline(always)]
-            |_| self.query::<LOWER, UPPER>(u, v),
-        ))
+        Ok(self.connects(u, v).then(|| self.connected_bounds::<LOWER, UPPER>(u, v)))
     }
 
     #[inline(always)]
-    fn query<const LOWER: bool, const UPPER: bool>(&self, u: Node, v: Node) -> Option<Bounds> {
-        if self.table.places[u as usize].component != self.table.places[v as usize].component {
-            return None;
-        }
-        Some(match &self.nearest {
+    pub(super) fn connects(&self, u: Node, v: Node) -> bool {
+        self.table.places[u as usize].component == self.table.places[v as usize].component
+    }
+
+    /// The bounds that are asked for, of two nodes in one component.
+    pub(super) fn connected_bounds<const LOWER: bool, const UPPER: bool>(
+        &self,
+        u: Node,
+        v: Node,
+    ) -> Bounds {
+        self.simd.run(
+            #[inline(always)]
+            |_| self.compare::<LOWER, UPPER>(u, v),
+        )
+    }
+
+    #[inline(always)]
+    fn compare<const LOWER: bool, const UPPER: bool>(&self, u: Node, v: Node) -> Bounds {
+        match &self.nearest {
             _ if u == v => Bounds { lower: 0, upper: 0 },
             None => compare::<LOWER, UPPER>(&self.table, u, v),
             Some(nearest) => Bounds {
                 lower: compare::<LOWER, false>(&self.table, u, v).lower,
                 upper: if UPPER { nearest.upper_bound(u, v) } else { u32::MAX },
             },
-        })
+        }
     }
 }

@@ -18,8 +18,8 @@ use super::error::require;
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Selection {
-    /// For single landmarks, the nodes that together lie on the most shortest paths, judged from a
-    /// sample. For sets, uniform.
+    /// For single landmarks, a greedy choice of hubs that favours those whose neighbours have few
+    /// other ways out. For sets, uniform.
     #[default]
     Auto,
     /// Uniformly at random.

@@ -36,7 +36,7 @@ impl<'a> BidirectionalBfs<'a> {
     pub fn distance(&mut self, u: Node, v: Node) -> Result<Option<u32>> {
         self.graph.check_nodes(&[u, v])?;
         let rows = Rows { offsets: self.graph.offsets(), targets: self.graph.targets() };
-        Ok(self.meeting.distance_under(rows, [u, v], UNREACHABLE))
+        Ok(self.meeting.distance_under(rows, [u, v], || UNREACHABLE))
     }
 }
 
@@ -67,11 +67,17 @@ impl Meeting {
         Self { marks: vec![0; nodes], queues: [vec![0], vec![0]] }
     }
 
-    /// The distance between `ends`, if it is under `limit`.
+    /// The distance between `ends`, if it is at most 2 or under the limit. The limit is asked for
+    /// only after those two steps, so that they overlap the wait for the memory that it needs.
     #[inline]
-    pub fn distance_under(&mut self, rows: Rows<'_>, ends: [Node; 2], limit: u32) -> Option<u32> {
+    pub fn distance_under(
+        &mut self,
+        rows: Rows<'_>,
+        ends: [Node; 2],
+        mut find_limit: impl FnMut() -> u32,
+    ) -> Option<u32> {
         if ends[0] == ends[1] {
-            return (limit > 0).then_some(0);
+            return Some(0);
         }
         let mut edges = ends.map(|end| rows.neighbors(end).len());
         let mut frontiers = [0..1, 0..1];
@@ -79,8 +85,8 @@ impl Meeting {
             self.queues[side][0] = end;
             self.marks[end as usize] = side as u8 + 1;
         }
-        let mut found = None;
-        for length in 1..limit {
+        let (mut found, mut limit) = (None, UNREACHABLE);
+        for length in 1.. {
             let side = usize::from(edges[1] < edges[0]);
             if edges[side] == 0 {
                 break;
@@ -96,6 +102,12 @@ impl Meeting {
             if met || is_last {
                 found = met.then_some(length);
                 break;
+            }
+            if length == 2 {
+                limit = find_limit();
+                if limit <= 3 {
+                    break;
+                }
             }
             let frontier = &self.queues[side][frontiers[side].clone()];
             edges[side] = frontier.iter().map(|&v| rows.neighbors(v).len()).sum();

@@ -10,7 +10,7 @@ use graphsieve_graph::{Graph, Node};
 use pulp::bytemuck::{self, Pod};
 use rayon::prelude::*;
 
-use super::{Context, Seed, WORD_LANES, seeds_within};
+use super::{Context, Seed, WORD_LANES, seeds_within, twins};
 use crate::landmark::Result;
 use crate::landmark::memory::{Pages, prefetch};
 use crate::landmark::table::{Place, Table, Width};
@@ -23,6 +23,15 @@ const TASK_NODES: usize = 1 << 12;
 
 /// How many edges ahead a neighbour's state is requested.
 const LOOKAHEAD: usize = 32;
+
+/// A state of up to this size stays in the cache, and needs no requests.
+const CACHED_BYTES: usize = 1 << 23;
+
+/// With fewer candidates among 64 nodes, the edges ahead are mostly those of nodes that are skipped.
+const DENSE_CANDIDATES: u32 = 24;
+
+/// The edges that are scanned between checks of whether every search has arrived.
+const EDGES_PER_CHECK: usize = 16;
 
 /// Fills the table. Returns whether the distances fitted.
 pub(super) fn fill(context: &Context<'_>, seeds: &[Seed], table: &mut Table) -> Result<bool> {
@@ -44,6 +53,10 @@ where
     [u64; W]: Pod,
 {
     let nodes = table.places.len();
+    let copies = twins::copies(context.graph, seeds);
+    let mut searched = vec![0u64; nodes.div_ceil(64)];
+    (0..nodes).for_each(|node| searched[node / 64] |= 1 << (node % 64));
+    copies.iter().for_each(|&(node, _)| searched[node as usize / 64] ^= 1 << (node % 64));
     let mut search = Search::<W> {
         context,
         reached: Pages::zeroed(nodes as u64)?,
@@ -55,28 +68,30 @@ where
         let columns = first..table.columns.min(first + W * WORD_LANES);
         let batch = Batch::new(table, &columns);
         search.start(&seeds_within(seeds, columns.clone()), batch);
+        search.open.copy_from_slice(&searched);
         for level in 1.. {
             context.check()?;
             match search.advance(level, batch, table) {
-                Step::Overflowed => {
-                    eprint!("(overflow {first} {level})");
-                    return Ok(false);
-                } //DEL
+                Step::Overflowed => return Ok(false),
                 Step::Finished => break,
                 Step::Advanced => {}
             }
         }
         let task_rows = table.cells.par_chunks_mut(TASK_NODES * table.stride);
-        task_rows.for_each(|rows| {
+        task_rows.zip(searched.par_chunks(TASK_NODES / 64)).for_each(|(rows, searched)| {
             context.simd.run(
                 #[inline(always)]
                 |_| match batch.width {
-                    Width::Nibble => batch.planes_to_cells::<W, 4>(rows),
-                    _ => batch.planes_to_cells::<W, 8>(rows),
+                    Width::Nibble => batch.planes_to_cells::<W, 4>(rows, searched),
+                    _ => batch.planes_to_cells::<W, 8>(rows, searched),
                 },
             )
         });
         context.report(columns.end, table.columns)?;
+    }
+    for (node, original) in copies {
+        let [to, from] = [node, original].map(|node| node as usize * table.stride);
+        table.cells.copy_within(from..from + table.stride, to);
     }
     Ok(true)
 }
@@ -126,9 +141,9 @@ impl Batch {
     }
 
     #[inline(always)]
-    fn planes_to_cells<const W: usize, const BITS: usize>(self, rows: &mut [u8]) {
+    fn planes_to_cells<const W: usize, const BITS: usize>(self, rows: &mut [u8], searched: &[u64]) {
         let lowest_bits = u64::MAX / ((1 << BITS) - 1);
-        for start in (0..rows.len()).step_by(self.stride) {
+        for start in crate::bits::members(searched).map(|at| at * self.stride) {
             for line in (0..W * BITS * 8).step_by(64) {
                 prefetch(rows, start + 8 * self.stride + self.first_byte + line);
             }
@@ -216,10 +231,6 @@ where
             *lanes = absent[component as usize];
         }
         self.spare.fill([0; W]);
-        self.open.fill(u64::MAX);
-        if let (Some(last), used @ 1..) = (self.open.last_mut(), component_of.len() % 64) {
-            *last = (1 << used) - 1;
-        }
         self.changed.fill(0);
         for seed in seeds {
             let node = seed.node as usize;
@@ -290,11 +301,11 @@ impl<const W: usize> Level<'_, W> {
         candidates: &mut [u64],
     ) -> Step {
         let Self { graph, reached, places, batch, level } = *self;
-        let far_memory = size_of_val(reached) > 1 << 23;
+        let far_memory = size_of_val(reached) > CACHED_BYTES;
         let mut step = Step::Finished;
         for (word, (candidates, open)) in candidates.iter_mut().zip(open).enumerate() {
             let mut left = std::mem::take(candidates);
-            let look_ahead = far_memory && left.count_ones() >= 24 as u32;
+            let look_ahead = far_memory && left.count_ones() >= DENSE_CANDIDATES;
             while left != 0 {
                 let bit = left.trailing_zeros() as usize;
                 left &= left - 1;
@@ -328,8 +339,8 @@ impl<const W: usize> Level<'_, W> {
     #[inline(always)]
     fn gather(&self, mut lanes: [u64; W], edges: Range<usize>, look_ahead: bool) -> [u64; W] {
         let targets = self.graph.targets();
-        for start in edges.clone().step_by(16) {
-            let end = edges.end.min(start + 16);
+        for start in edges.clone().step_by(EDGES_PER_CHECK) {
+            let end = edges.end.min(start + EDGES_PER_CHECK);
             match targets.get(start + LOOKAHEAD..end + LOOKAHEAD).filter(|_| look_ahead) {
                 Some(ahead) => {
                     for (&v, &later) in targets[start..end].iter().zip(ahead) {

@@ -3,7 +3,7 @@
 use graphsieve_graph::{Graph, Node};
 use ndarray::Array2;
 
-use super::{Context, Seed, UNREACHABLE, WORD_LANES};
+use super::{Context, FEWEST_SHARED, Seed, UNREACHABLE, WORD_LANES};
 use crate::landmark::Result;
 use crate::landmark::table::{Table, Width};
 
@@ -33,7 +33,6 @@ pub fn distances_from(graph: &Graph, sources: &[Node]) -> Result<Distances> {
 
 impl Distances {
     pub(in crate::landmark) fn search(context: &Context<'_>, sources: &[Node]) -> Result<Self> {
-        const FEWEST_SHARED: usize = 4;
         let seed = |(at, &node): (usize, &Node)| Seed { node, columns: at..at + 1 };
         let seeds: Vec<Seed> = sources.iter().enumerate().map(seed).collect();
         let component = |&source: &Node| context.components.labels()[source as usize];

@@ -3,13 +3,14 @@
 //! `lanes` runs 512 searches in one scan of the edges, and scans once for each distinct distance
 //! at which they reach a node: few times where the sources are close together. `sweeps` relaxes 32
 //! columns at once, and needs few passes where shortest paths seldom turn, as on grids and chains.
-//! `queue` does the rest, a column at a time.
+//! `queue` does the rest, a column at a time. `twins` finds nodes that `lanes` can skip.
 
 mod bidirectional;
 mod lanes;
 mod many;
 mod queue;
 mod sweeps;
+mod twins;
 
 use std::ops::Range;
 
@@ -29,6 +30,9 @@ pub const UNREACHABLE: u32 = u32::MAX;
 
 /// The bit-parallel search fills columns in multiples of this.
 pub(super) const WORD_LANES: usize = 64;
+
+/// From this many columns on, padding them to a word for the bit-parallel search pays.
+pub(super) const FEWEST_SHARED: usize = 4;
 
 /// Columns that the other searches fill together, so that a row is visited once for them all.
 const GROUP: usize = 32;
@@ -89,8 +93,7 @@ impl<'a> Context<'a> {
     /// narrow. A column has at most one seed in each component.
     pub fn fill(&self, seeds: &[Seed], width: Width, columns: usize) -> Result<Option<Table>> {
         /// With sources further apart on average, searches share too few scans.
-        #[allow(non_snake_case)]
-        let CLOSE_SPREAD: u64 = 20 as u64;
+        const CLOSE_SPREAD: u64 = 20;
         let mut seen = vec![false; self.components.count()];
         let component = |seed: &Seed| self.components.labels()[seed.node as usize] as usize;
         let firsts = seeds.iter().filter(|s| !std::mem::replace(&mut seen[component(s)], true));
