@@ -65,10 +65,51 @@ impl Pass {
         let mut draws = vec![[0u8; 2]; input.elem_count()];
         random.fill_bytes(draws.as_flattened_mut());
         let threshold = (rate * 65536.0) as u16;
-        let scale = 65536.0 / (65536.0 - f32::from(threshold));
-        let factor = |&draw| scale * f32::from(u16::from_le_bytes(draw) >= threshold);
-        let mask = draws.iter().map(factor).collect();
+        let dropout = Dropout { draws, threshold };
+        if self.fuses(input.device()) {
+            return Ok(input.contiguous()?.apply_op1(dropout)?);
+        }
+        let mask = dropout.apply(&vec![1.0; input.elem_count()]);
         Ok((input * Tensor::from_vec(mask, input.shape(), input.device())?)?)
+    }
+}
+
+/// Keeps the values whose draws reach the threshold. Unlike a product with a mask, it computes no
+/// gradient for the mask.
+struct Dropout {
+    draws: Vec<[u8; 2]>,
+    threshold: u16,
+}
+
+impl Dropout {
+    fn apply(&self, values: &[f32]) -> Vec<f32> {
+        let (threshold, scale) = (self.threshold, 65536.0 / (65536.0 - f32::from(self.threshold)));
+        let factor = move |&draw| scale * f32::from(u16::from_le_bytes(draw) >= threshold);
+        values.iter().zip(&self.draws).map(|(value, draw)| value * factor(draw)).collect()
+    }
+}
+
+impl CustomOp1 for Dropout {
+    fn name(&self) -> &'static str {
+        "dropout"
+    }
+
+    fn cpu_fwd(
+        &self,
+        storage: &CpuStorage,
+        layout: &Layout,
+    ) -> candle_core::Result<(CpuStorage, Shape)> {
+        Ok((CpuStorage::F32(self.apply(floats(storage, layout)?)), layout.shape().clone()))
+    }
+
+    fn bwd(
+        &self,
+        input: &Tensor,
+        _: &Tensor,
+        gradient: &Tensor,
+    ) -> candle_core::Result<Option<Tensor>> {
+        let passed = self.apply(Locked::new(&gradient.contiguous()?).floats()?);
+        Tensor::from_vec(passed, input.shape(), input.device()).map(Some)
     }
 }
 

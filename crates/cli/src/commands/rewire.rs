@@ -125,6 +125,11 @@ fn has_extension(path: &Path, extension: &str) -> bool {
     name.strip_suffix(".gz").unwrap_or(&name).ends_with(extension)
 }
 
+/// What a table's name asks for between its columns.
+pub fn separator(path: &Path) -> u8 {
+    if has_extension(path, ".csv") { b',' } else { b'\t' }
+}
+
 fn read(input: &Input) -> anyhow::Result<(Graph, Labels, Option<Vec<u32>>)> {
     let path = input.path();
     if has_extension(path, ".npz") {
@@ -142,7 +147,7 @@ fn write(args: &Args, path: &Path, rewired: &Rewired, labels: &Labels) -> anyhow
             other => other.into(),
         });
     } else if !has_extension(path, ".npz") {
-        let separator = if has_extension(path, ".csv") { b',' } else { b'\t' };
+        let separator = separator(path);
         return Ok(Writer::write_file(path, |file| rewired.write_table(file, labels, separator))?);
     }
     let mut arrays = rewired.to_arrays(labels)?;

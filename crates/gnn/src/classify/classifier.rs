@@ -6,10 +6,19 @@ use graphsieve_nn::{
     WeightDecay, metrics,
 };
 use graphsieve_rewire::{LabelledGraph, Rewired, Split};
+use ndarray::{Array2, Axis, concatenate};
 
+use super::gps::{Gps, MAX_DENSE_NODES};
 use super::stack::Stack;
 use super::task::{Labelled, NodeTask};
-use super::{Model, Network, Settings, require};
+use super::tokens::Tokens;
+use super::transformer::TokenTransformer;
+use super::{Model, Network, Settings, laplacian_positions, require, weight_matrix};
+
+/// With fewer updates in an epoch, a token model's patience runs out before it has learned.
+const FEWEST_BATCHES: usize = 4;
+/// Every batch embeds the whole graph, so more of them would make the time quadratic.
+const MOST_BATCHES: usize = 32;
 
 /// A model, prepared for one data set and one graph on its nodes. The [module](super) has an
 /// example.
@@ -24,6 +33,8 @@ pub struct Classifier<'a> {
 enum Structure {
     Nothing,
     Convolution(SparseMatrix),
+    Attention(SparseMatrix),
+    Tokens(Tokens),
 }
 
 /// A trained classifier's predictions and scores. An accuracy over no nodes is NaN.
@@ -55,13 +66,28 @@ impl<'a> Classifier<'a> {
                 format!("`{name}` has {rows} rows, but the graph has {node_count} nodes")
             })?;
         }
-        let values = data.features.as_standard_layout();
-        let values = values.as_slice().expect("the layout is standard");
-        let features = Features::new(values, data.features.ncols(), &settings.device)?;
+        require(settings.model != Model::Gps || node_count <= MAX_DENSE_NODES, || {
+            format!(
+                "gps attends between all pairs of nodes, and takes at most {MAX_DENSE_NODES}; \
+                 this graph has {node_count}, so choose gcn, nag, vcr or cr"
+            )
+        })?;
+        let convolution = || weight_matrix(graph)?.normalized();
         let structure = match settings.model {
             Model::Mlp => Structure::Nothing,
-            Model::Gcn => Structure::Convolution(weight_matrix(graph)?.normalized()?),
+            Model::Gcn => Structure::Convolution(convolution()?),
+            Model::Gps => Structure::Attention(convolution()?),
+            Model::Nag => Structure::Tokens(Tokens::nag(graph, &settings)?),
+            Model::Vcr => Structure::Tokens(Tokens::vcr(graph, &settings)?),
+            Model::Cr => Structure::Tokens(Tokens::cr(graph, &settings)?),
         };
+        let mut values = rescaled(&data.features)?;
+        if matches!(settings.model, Model::Gps | Model::Nag) {
+            values = concatenate![Axis(1), values, laplacian_positions(graph.graph())];
+        }
+        let values = values.as_standard_layout();
+        let rows = values.as_slice().expect("the layout is standard");
+        let features = Features::new(rows, values.ncols(), &settings.device)?;
         Ok(Self { data, settings, features, structure })
     }
 
@@ -113,7 +139,7 @@ impl<'a> Classifier<'a> {
     fn network(
         &self,
         parameters: &mut Parameters,
-        _train: &Labelled,
+        train: &Labelled,
     ) -> Result<(Box<dyn Network + '_>, usize)> {
         let (features, settings, classes) =
             (&self.features, &self.settings, self.data.class_count());
@@ -121,6 +147,17 @@ impl<'a> Classifier<'a> {
         let network: Box<dyn Network> = match &self.structure {
             Structure::Nothing => Box::new(stack(None)?),
             Structure::Convolution(matrix) => Box::new(stack(Some(matrix))?),
+            Structure::Attention(matrix) => {
+                Box::new(Gps::new(parameters, features, matrix, settings, classes)?)
+            }
+            Structure::Tokens(tokens) => {
+                let tokens = tokens.with_labels(train, classes, settings.seed);
+                let network =
+                    TokenTransformer::new(parameters, features, tokens, settings, classes)?;
+                let wanted = settings.batch_size.min(train.nodes.len().div_ceil(FEWEST_BATCHES));
+                let least = self.data.classes.len().div_ceil(MOST_BATCHES);
+                return Ok((Box::new(network), wanted.max(least)));
+            }
         };
         Ok((network, usize::MAX))
     }
@@ -138,7 +175,13 @@ impl<'a> Classifier<'a> {
     }
 }
 
-fn weight_matrix(graph: &Rewired) -> Result<SparseMatrix> {
-    let row = |node| graph.neighbors(node).map(|(neighbor, weight)| (neighbor, weight as f32));
-    SparseMatrix::from_rows(graph.graph().node_count(), graph.graph().nodes().map(row))
+/// The features times the one factor that gives their rows a fixed typical length. The defaults then
+/// suit any unit, and a token's weight, which is at most 1, cannot swamp its features.
+fn rescaled(features: &Array2<f32>) -> Result<Array2<f32>> {
+    const ROW_LENGTH: f64 = 4.0;
+    let squares = features.fold(0.0, |sum, &value| sum + f64::from(value).powi(2));
+    require(squares.is_finite(), || "`features` has a value that is not finite".into())?;
+    let length = (squares / features.nrows() as f64).sqrt();
+    let factor = if length > 0.0 { ROW_LENGTH / length } else { 1.0 };
+    Ok(features.mapv(|value| (factor * f64::from(value)) as f32))
 }

@@ -23,16 +23,23 @@
 //! ```
 
 mod classifier;
+mod gps;
+mod positions;
 mod settings;
 mod stack;
 mod task;
+mod tokens;
+mod transformer;
 
 pub use classifier::{Classifier, Fit};
+pub use gps::MAX_DENSE_NODES;
+pub use positions::laplacian_positions;
 pub use settings::{Model, Settings};
 
 use graphsieve_graph::Node;
 use graphsieve_nn::candle::Tensor;
-use graphsieve_nn::{Error, Pass, Result};
+use graphsieve_nn::{Error, Pass, Result, SparseMatrix};
+use graphsieve_rewire::Rewired;
 
 /// A network that is bound to its graph and features.
 trait Network {
@@ -43,6 +50,11 @@ trait Network {
 /// The rows of `nodes`, from a tensor that has one for every node.
 fn rows_of(all: &Tensor, nodes: &[Node]) -> Result<Tensor> {
     Ok(all.index_select(&Tensor::new(nodes, all.device())?, 0)?)
+}
+
+fn weight_matrix(graph: &Rewired) -> Result<SparseMatrix> {
+    let row = |node| graph.neighbors(node).map(|(other, weight)| (other, weight as f32));
+    SparseMatrix::from_rows(graph.graph().node_count(), graph.graph().nodes().map(row))
 }
 
 fn require(holds: bool, problem: impl FnOnce() -> String) -> Result<()> {

@@ -16,34 +16,58 @@ pub enum Model {
     Mlp,
     /// A graph convolutional network that uses the edges' weights.
     Gcn,
+    /// GraphGPS: graph convolutions, and attention between all pairs of nodes.
+    Gps,
+    /// NAGphormer: a transformer over a node's features and their sums at each hop.
+    Nag,
+    /// VCR-Graphormer: a transformer over hops, and the nodes of highest personalised PageRank once
+    /// clusters or classes have supernodes.
+    Vcr,
+    /// CR-Graphormer: a transformer over hops and the heaviest neighbours.
+    Cr,
 }
 
 impl Model {
     /// Every model.
-    pub const ALL: [Self; 2] = [Self::Mlp, Self::Gcn];
+    pub const ALL: [Self; 6] = [Self::Mlp, Self::Gcn, Self::Gps, Self::Nag, Self::Vcr, Self::Cr];
 
     /// Its short name, which [`str::parse`] accepts.
     pub fn name(self) -> &'static str {
         match self {
             Self::Mlp => "mlp",
             Self::Gcn => "gcn",
+            Self::Gps => "gps",
+            Self::Nag => "nag",
+            Self::Vcr => "vcr",
+            Self::Cr => "cr",
         }
     }
 
     /// Its default settings.
     pub fn settings(self) -> Settings {
-        Settings {
+        let plain = Settings {
             model: self,
             width: 64,
             layers: 2,
+            heads: 4,
+            hops: 1,
+            batch_size: 256,
             dropout: 0.5,
             learning_rate: 0.01,
-            weight_decay: 5e-4,
+            weight_decay: 1e-3,
             epochs: 500,
             patience: 50,
             seed: 0,
             device: Device::Cpu,
             cancel: CancelToken::new(),
+        };
+        let attentive = Settings { width: 32, epochs: 200, patience: 20, ..plain.clone() };
+        let tokens = Settings { layers: 1, learning_rate: 0.005, ..attentive.clone() };
+        match self {
+            Self::Mlp | Self::Gcn => plain,
+            Self::Gps => Settings { heads: 2, ..attentive },
+            Self::Nag => Settings { width: 64, ..tokens },
+            Self::Vcr | Self::Cr => tokens,
         }
     }
 }
@@ -76,6 +100,13 @@ pub struct Settings {
     pub width: usize,
     /// The number of layers, up to 64.
     pub layers: usize,
+    /// The number of attention heads, which must divide the width.
+    pub heads: usize,
+    /// How many hop tokens a token model gives each node, up to 16.
+    pub hops: usize,
+    /// How many nodes make one update of a token model. It is adjusted to give an epoch at least 4
+    /// updates, and a pass over all nodes at most 32. Other models take all nodes at once.
+    pub batch_size: usize,
     /// The share of hidden values that training drops.
     pub dropout: f32,
     /// Adam's learning rate.
@@ -99,6 +130,9 @@ impl Settings {
         let sizes = [
             ("width", self.width, 4096),
             ("layers", self.layers, 64),
+            ("heads", self.heads, 4096),
+            ("hops", self.hops, 16),
+            ("batch_size", self.batch_size, usize::MAX),
             ("epochs", self.epochs, usize::MAX),
             ("patience", self.patience, usize::MAX),
         ];
