@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch_geometric.nn import GCNConv  # type: ignore[import-untyped]
-from torch_geometric.nn.conv.gcn_conv import gcn_norm  # type: ignore[import-untyped]
-from torch_geometric.utils import to_torch_csr_tensor, to_undirected  # type: ignore[import-untyped]
+from torch_geometric.nn import GCNConv
+from torch_geometric.nn.conv.gcn_conv import gcn_norm
+from torch_geometric.utils import to_torch_csr_tensor, to_undirected
 
 from racing import Table, argument_parser, graphsieve, timed
 

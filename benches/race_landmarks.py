@@ -11,8 +11,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-import igraph  # type: ignore[import-untyped]
-import networkit  # type: ignore[import-untyped]
+import igraph
+import networkit
 import numpy as np
 from numpy.typing import NDArray
 
@@ -31,6 +31,7 @@ COMPARISONS = [
     ("size, MB", "Cluster-BFS", 1e-6, "bytes", "cluster_bytes"),
     ("error, %", "Cluster-BFS", 100, "error", "cluster_error"),
     ("upper bound, ns", "Cluster-BFS", 1e9, "bound", "cluster_bound"),
+    ("both bounds in a batch, ns", "Cluster-BFS", 1e9, "bounds_batch", "cluster_bound"),
     ("exact, ns", "bidirectional BFS", 1e9, "exact", "bidirectional"),
     ("exact in a batch, ns", "bidirectional BFS", 1e9, "exact_batch", "bidirectional"),
     ("exact, ns", "highway cover", 1e9, "exact", "highway"),

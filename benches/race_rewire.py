@@ -11,7 +11,7 @@ import sys
 from typing import Any
 from unittest.mock import MagicMock
 
-import networkx  # type: ignore[import-untyped]
+import networkx
 import numpy as np
 
 from racing import Table, argument_parser, graphsieve

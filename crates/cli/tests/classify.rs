@@ -50,6 +50,7 @@ fn refusals_say_what_is_wrong() {
     for (line, reason) in [
         ("classify cut.npz", "not a readable .npz"),
         ("classify data.npz --model gin", "the models are"),
+        ("classify data.npz --partners 9", "--rewire"),
         ("classify data.npz --split 2", "no split 2"),
         ("classify data.npz --model cr --heads 5", "5 heads"),
         ("classify data.npz --predictions data.npz", "is the input"),

@@ -247,7 +247,7 @@ impl<'a> Worker<'a> {
         let Self { settings, spreader, thresholds, counts, reached, neighbors, active } = self;
         let mut random = random_for(settings.selection.seed, seed, 0);
         settings.graph.neighbors(seed).clone_into(neighbors);
-        preload(settings.graph, neighbors);
+        preload(settings.graph, neighbors, counts);
         let width = settings.start_neighbors.min(neighbors.len());
         let rounds = if width == 0 { 0 } else { settings.permutations };
         for &threshold in
@@ -278,14 +278,15 @@ impl<'a> Worker<'a> {
     }
 }
 
-/// Reads the start of each list within two steps of a node. A cascade would wait for these one
+/// Reads the list and the count of the nodes within two steps of a node.
+/// A cascade would wait for these one
 /// after another; here the waits overlap.
-fn preload(graph: &Graph, neighbors: &[Node]) {
+fn preload(graph: &Graph, neighbors: &[Node], counts: &[u32]) {
     const CACHED_NODES: usize = 1 << 15;
     if graph.node_count() > CACHED_NODES {
         let read = |sum: Node, &v: &Node| {
             let row = graph.neighbors(v);
-            sum ^ row[0] ^ row[row.len() - 1]
+            sum ^ row[0] ^ row[row.len() - 1] ^ counts[v as usize]
         };
         let near = neighbors.iter().fold(0, read);
         let beyond = neighbors.iter().flat_map(|&v| graph.neighbors(v).iter().take(12));

@@ -17,6 +17,7 @@ use super::train::DeviceChoice;
 use crate::{interrupt, output};
 
 #[derive(clap::Args)]
+#[command(mut_group("Settings", |cascades| cascades.requires("rewire")))]
 pub struct Args {
     /// The arrays node_features, node_labels, edges, train_masks, val_masks and test_masks
     #[arg(value_name = "DATA.npz")]

@@ -8,6 +8,7 @@
 use graphsieve_graph::{Graph, Node};
 
 use super::Shape;
+use super::slots::Slots;
 
 /// The degrees from which a node may count as a hub. More hubs make more kinds, and so longer
 /// lists, so each is tried.
@@ -45,12 +46,14 @@ pub(crate) struct Lists<'a> {
     hubs: Rows,
     /// Empty if there are no hubs.
     omitted: Vec<bool>,
+    /// No cascade touches more nodes.
+    most_touched: usize,
 }
 
 impl<'a> Lists<'a> {
     pub(super) fn whole(graph: &'a Graph) -> Self {
         let (shortlists, hubs, omitted) = Default::default();
-        Self { graph, hub_degree: usize::MAX, shortlists, hubs, omitted }
+        Self { graph, hub_degree: usize::MAX, shortlists, hubs, omitted, most_touched: usize::MAX }
     }
 
     pub(super) fn new(graph: &'a Graph, shape: Shape) -> Self {
@@ -59,7 +62,18 @@ impl<'a> Lists<'a> {
         let shortened = degrees.map(|degree| Self::with_hubs(graph, shape, degree));
         // Omitted nodes cost extra, so a small saving is none.
         let best = shortened.min_by_key(Self::typical_scan);
-        best.filter(|best| 3 * best.typical_scan() < 2 * whole.typical_scan()).unwrap_or(whole)
+        let best = best.filter(|best| 3 * best.typical_scan() < 2 * whole.typical_scan());
+        let lists = best.unwrap_or(whole);
+        let longest = graph.nodes().map(|v| lists.scanned(v)).max().unwrap_or(0);
+        Self { most_touched: (shape.start + shape.length).saturating_mul(longest + 1), ..lists }
+    }
+
+    pub(super) fn slots(&self) -> Slots {
+        Slots::new(self.graph.node_count(), self.most_touched)
+    }
+
+    fn scanned(&self, node: Node) -> usize {
+        self.shortlist(node).map_or(self.graph.degree(node), <[_]>::len)
     }
 
     pub(super) fn with_hubs(graph: &'a Graph, shape: Shape, hub_degree: usize) -> Self {
@@ -74,14 +88,14 @@ impl<'a> Lists<'a> {
             alike.iter().skip(shape.start + shape.length).for_each(|&v| omitted[v as usize] = true);
         }
         let shortlists = Rows::filtered(graph, |u, v| is_hub[u as usize] && !omitted[v as usize]);
-        Self { graph, hub_degree, shortlists, hubs, omitted }
+        Self { graph, hub_degree, shortlists, hubs, omitted, most_touched: usize::MAX }
     }
 
     /// The mean length of the list at the end of a random edge.
     pub(super) fn typical_scan(&self) -> usize {
         let graph = self.graph;
-        let scanned = |v| self.shortlist(v).map_or(graph.degree(v), <[_]>::len) as u64;
-        let total: u64 = graph.nodes().map(|v| graph.degree(v) as u64 * scanned(v)).sum();
+        let total: u64 =
+            graph.nodes().map(|v| graph.degree(v) as u64 * self.scanned(v) as u64).sum();
         (total / graph.targets().len().max(1) as u64) as usize
     }
 

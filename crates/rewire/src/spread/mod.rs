@@ -5,6 +5,7 @@
 
 mod dense;
 mod hubs;
+mod slots;
 mod sparse;
 #[cfg(test)]
 mod tests;
@@ -55,7 +56,7 @@ impl<'a> Medium<'a> {
     pub fn spreader(&self) -> Spreader<'_> {
         match self {
             Self::Dense(matrix) => Spreader::Dense(dense::Counters::new(matrix)),
-            Self::Sparse(lists) => Spreader::Sparse(sparse::Tally::new(lists)),
+            Self::Sparse(lists) => Spreader::Sparse(sparse::Tally::new(lists, lists.slots())),
         }
     }
 }

@@ -4,14 +4,16 @@
 use graphsieve_graph::Node;
 
 use super::hubs::Lists;
+use super::slots::Slots;
 
 /// The count of an active node. No cascade has enough nodes to credit it up to 0.
 const ACTIVE: i16 = i16::MIN;
 
 pub(crate) struct Tally<'a> {
     lists: &'a Lists<'a>,
-    /// Each node's slot, or 0 if it is untouched.
-    slots: Vec<u32>,
+    slots: Slots,
+    /// Where `slots` has each slot.
+    places: Vec<u32>,
     /// The node and the count in each slot. Slots from `used` on have the count 0.
     nodes: Vec<Node>,
     counts: Vec<i16>,
@@ -26,11 +28,10 @@ pub(crate) struct Tally<'a> {
 }
 
 impl<'a> Tally<'a> {
-    pub(super) fn new(lists: &'a Lists<'a>) -> Self {
-        let slots = vec![0; lists.graph.node_count()];
-        let (nodes, counts) = (vec![0], vec![ACTIVE]);
+    pub(super) fn new(lists: &'a Lists<'a>, slots: Slots) -> Self {
+        let (places, nodes, counts) = (vec![0], vec![0], vec![ACTIVE]);
         let (turns, hubs, omitted, merged) = Default::default();
-        Self { lists, slots, nodes, counts, used: 1, turns, hubs, omitted, merged }
+        Self { lists, slots, places, nodes, counts, used: 1, turns, hubs, omitted, merged }
     }
 
     pub(super) fn by_maximum(&mut self, active: &mut Vec<Node>, length: usize) {
@@ -63,7 +64,7 @@ impl<'a> Tally<'a> {
 
     #[inline(always)]
     fn start(&mut self, active: &[Node]) {
-        self.nodes[1..self.used].iter().for_each(|&node| self.slots[node as usize] = 0);
+        self.places[1..self.used].iter().for_each(|&at| self.slots.table[at as usize] = 0);
         self.counts[1..self.used].fill(0);
         self.used = 1;
         self.turns.clear();
@@ -80,16 +81,18 @@ impl<'a> Tally<'a> {
     fn touch(&mut self, nodes: &[Node], mut then: impl FnMut(Node, &mut i16) -> bool) {
         if self.nodes.len() <= self.used + nodes.len() {
             self.nodes.resize(2 * (self.used + nodes.len()), 0);
+            self.places.resize(self.nodes.len(), 0);
             self.counts.resize(self.nodes.len(), 0);
         }
-        let (slots, held, counts) =
-            (&mut self.slots[..], &mut self.nodes[..], &mut self.counts[..]);
+        let (slots, places) = (&mut self.slots, &mut self.places[..]);
+        let (held, counts) = (&mut self.nodes[..], &mut self.counts[..]);
         let mut used = self.used;
         for &node in nodes {
             // No branch on whether the node is new, which cannot be predicted.
-            let old = slots[node as usize];
+            let at = slots.place(node, held);
+            let old = slots.table[at];
             let slot = std::hint::select_unpredictable(old == 0, used as u32, old);
-            (slots[node as usize], held[used]) = (slot, node);
+            (slots.table[at], places[used], held[used]) = (slot, at as u32, node);
             used += usize::from(old == 0);
             counts[slot as usize] += 1;
             if then(node, &mut counts[slot as usize]) {
@@ -153,7 +156,7 @@ impl<'a> Tally<'a> {
             return Some(first);
         }
         // A node that a hub passed over was discovered earlier than its slot says.
-        let slot = |node: Node| self.slots[node as usize] as usize;
+        let slot = |node: Node| self.slots.table[self.slots.place(node, &self.nodes)] as usize;
         let early = self.omitted.iter().filter_map(|&(node, turn)| Some((turn?, node)));
         let turn = self.turns.partition_point(|&used| used <= first) - 1;
         let tied = early.filter(|&(_, node)| counts[slot(node)] == highest);

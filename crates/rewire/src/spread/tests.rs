@@ -75,6 +75,9 @@ proptest! {
         let dense = |arch| Spreader::Dense(dense::Counters::new(&matrix).with_arch(arch));
         let mut spreaders: Vec<_> = media.iter().map(Medium::spreader).collect();
         spreaders.extend(archs.into_iter().flatten().map(dense));
+        // So small a table has many collisions.
+        let (lists, slots) = (hubs::Lists::with_hubs(&graph, shape, 20), slots::Slots::hashed);
+        spreaders.push(Spreader::Sparse(sparse::Tally::new(&lists, slots(nodes as usize / 4))));
         for _ in 0..15 {
             let mut first = vec![random.random_range(0..nodes)];
             first.extend(graph.neighbors(first[0]).sample(&mut random, start - 1));
