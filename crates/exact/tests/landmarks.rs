@@ -228,3 +228,18 @@ fn distortion_follows_its_definitions() {
     let through_stretch = dimension::worst_case(4096, 1.5).unwrap();
     assert_eq!(dimension::worst_case_upper(4096, 0.5).unwrap(), through_stretch);
 }
+
+#[test]
+fn a_few_sources_on_a_long_tail_are_right_too() {
+    let core = generate::barabasi_albert(600, 2, 1).unwrap();
+    let graph = Graph::from_edges(901, core.edges().chain((599..899).map(|v| (v, v + 1)))).unwrap();
+    check_distances(&graph, &(0..200).chain([899, 700, 900]).chain(300..310).collect::<Vec<_>>());
+}
+
+#[test]
+fn the_default_landmarks_spread_over_a_grid() {
+    let grid = generate::grid(&[100, 100], false).unwrap();
+    let index = IndexBuilder::new(&grid).dimension(200).build().unwrap();
+    let report = index.distortion(&sample_distances(&grid, 300, 1), 0.1).unwrap();
+    assert!(report.upper.mean_relative_error < 0.05, "{report:?}");
+}

@@ -19,7 +19,10 @@ const LEAF_WORTH: f32 = 65536.0;
 /// Scores that put the first `wanted` picks of each component in order.
 pub(super) fn scores(context: &Context<'_>, wanted: usize, seed: u64) -> Vec<f64> {
     let graph = context.graph;
-    let worth = |v| (LEAF_WORTH / (graph.degree(v).max(1) as f32).sqrt()) as u32;
+    // On a grid, low degrees only mark the rim, which is the worst place for a landmark.
+    let is_regular = 2 * graph.max_degree() * graph.node_count() <= 3 * graph.targets().len();
+    let ways_out = |v| if is_regular { 1 } else { graph.degree(v).max(1) };
+    let worth = |v| (LEAF_WORTH / (ways_out(v) as f32).sqrt()) as u32;
     let worths: Vec<u32> = graph.nodes().map(worth).collect();
     let gain = |v| graph.neighbors(v).iter().map(|&u| u64::from(worths[u as usize])).sum();
     let mut gains: Vec<u64> = graph.nodes().map(gain).collect();

@@ -23,7 +23,7 @@ impl Slots {
 
     /// Whichever is faster.
     pub fn new(node_count: usize, most_touched: usize) -> Self {
-        const CACHED_NODES: usize = 1 << 15;
+        const CACHED_NODES: usize = 1 << 18;
         match node_count > CACHED_NODES && most_touched < node_count / (8 * SPARSITY) {
             true => Self::hashed(most_touched),
             false => Self::direct(node_count),

@@ -3,15 +3,23 @@
 use graphsieve_graph::{Graph, Node};
 use ndarray::Array2;
 
-use super::{Context, FEWEST_SHARED, Seed, UNREACHABLE, WORD_LANES};
+use super::{Context, FEWEST_SHARED, Queue, Seed, UNREACHABLE, WORD_LANES};
 use crate::landmark::Result;
 use crate::landmark::table::{Table, Width};
 
 /// The exact distance from each of some sources to every node, in as few as four bits each.
 #[derive(Debug)]
 pub struct Distances {
-    table: Table,
-    source_components: Vec<u32>,
+    /// One for most sources, and another if there are outliers.
+    tables: Vec<Table>,
+    sources: Vec<Source>,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Source {
+    table: usize,
+    column: usize,
+    component: u32,
 }
 
 /// Searches from each of `sources`, many at a time.
@@ -31,20 +39,48 @@ pub fn distances_from(graph: &Graph, sources: &[Node]) -> Result<Distances> {
     Distances::search(&Context::new(graph), sources)
 }
 
-impl Distances {
-    pub(in crate::landmark) fn search(context: &Context<'_>, sources: &[Node]) -> Result<Self> {
-        let seed = |(at, &node): (usize, &Node)| Seed { node, columns: at..at + 1 };
-        let seeds: Vec<Seed> = sources.iter().enumerate().map(seed).collect();
-        let component = |&source: &Node| context.components.labels()[source as usize];
-        let source_components = sources.iter().map(component).collect();
-        for width in Width::ALL {
-            let shared = width <= Width::Byte && sources.len() >= FEWEST_SHARED;
-            let columns = sources.len().next_multiple_of(if shared { WORD_LANES } else { 1 });
-            if let Some(table) = context.fill(&seeds, width, columns)? {
-                return Ok(Self { table, source_components });
-            }
+/// Whether each source should be searched apart from the others. A few at the ends of long chains,
+/// as web graphs have, would otherwise force wide cells and a slow search on all.
+fn outliers(context: &Context<'_>, sources: &[Node]) -> Vec<bool> {
+    /// Sources within this distance of one node are close enough for the bit-parallel search.
+    const NEAR: u32 = 20;
+    if sources.len() > WORD_LANES {
+        let hub =
+            |members: &[Node]| members.iter().copied().max_by_key(|&v| context.graph.degree(v));
+        let mut queue = Queue::new(context.graph);
+        let from_hub = queue.search(context.components.iter().filter_map(hub));
+        let is_far: Vec<bool> = sources.iter().map(|&v| from_hub[v as usize] > NEAR).collect();
+        if 4 * is_far.iter().filter(|&&is_far| is_far).count() < sources.len() {
+            return is_far;
         }
-        unreachable!("every distance fits in a word")
+    }
+    vec![false; sources.len()]
+}
+
+fn fill(context: &Context<'_>, seeds: &[Seed]) -> Result<Table> {
+    for width in Width::ALL {
+        let shared = width <= Width::Byte && seeds.len() >= FEWEST_SHARED;
+        let columns = seeds.len().next_multiple_of(if shared { WORD_LANES } else { 1 });
+        if let Some(table) = context.fill(seeds, width, columns)? {
+            return Ok(table);
+        }
+    }
+    unreachable!("every distance fits in a word")
+}
+
+impl Distances {
+    fn search(context: &Context<'_>, nodes: &[Node]) -> Result<Self> {
+        let (mut groups, mut sources) = ([Vec::new(), Vec::new()], Vec::new());
+        for (&node, is_outlier) in nodes.iter().zip(outliers(context, nodes)) {
+            let (table, component) =
+                (is_outlier.into(), context.components.labels()[node as usize]);
+            let column = groups[usize::from(is_outlier)].len();
+            groups[usize::from(is_outlier)].push(Seed { node, columns: column..column + 1 });
+            sources.push(Source { table, column, component });
+        }
+        let used = &groups[..if groups[1].is_empty() { 1 } else { 2 }];
+        let tables = used.iter().map(|seeds| fill(context, seeds)).collect::<Result<_>>()?;
+        Ok(Self { tables, sources })
     }
 
     /// The distance from `node` to the source at position `source` of the list, if there is a path.
@@ -52,20 +88,21 @@ impl Distances {
     /// Like slice indexing, it panics if either is out of range.
     #[inline]
     pub fn get(&self, node: Node, source: usize) -> Option<u32> {
-        let connected =
-            self.source_components[source] == self.table.places[node as usize].component;
-        connected.then(|| self.table.get(node, source))
+        let Source { table, column, component } = self.sources[source];
+        let table = &self.tables[table];
+        (component == table.places[node as usize].component).then(|| table.get(node, column))
     }
 
     /// A row for each node and a column for each source, with [`UNREACHABLE`] where no path exists.
     pub fn to_array(&self) -> Array2<u32> {
-        let mut array = Array2::zeros((self.table.places.len(), self.source_components.len()));
-        for (row, node) in array.rows_mut().into_iter().zip(0..) {
-            let row = row.into_slice().expect("a new array is in row order");
-            self.table.read(node, row);
-            let own = self.table.places[node as usize].component;
-            for (distance, &component) in row.iter_mut().zip(&self.source_components) {
-                *distance = if component == own { *distance } else { UNREACHABLE };
+        let places = &self.tables[0].places;
+        let mut array = Array2::zeros((places.len(), self.sources.len()));
+        let mut rows: Vec<_> = self.tables.iter().map(|table| vec![0; table.columns]).collect();
+        for ((distances, place), node) in array.rows_mut().into_iter().zip(places).zip(0..) {
+            self.tables.iter().zip(&mut rows).for_each(|(table, row)| table.read(node, row));
+            for (distance, source) in distances.into_iter().zip(&self.sources) {
+                let connected = source.component == place.component;
+                *distance = if connected { rows[source.table][source.column] } else { UNREACHABLE };
             }
         }
         array
