@@ -56,6 +56,9 @@ enum Command {
     Landmarks(commands::landmarks::Args),
     /// Join the nodes that cascades activate together
     Rewire(commands::rewire::Args),
+    /// Train and score a node classifier, on a graph or on its rewiring
+    #[cfg(feature = "learn")]
+    Classify(commands::classify::Args),
     /// Find a maximum stable (independent) set, or a minimum vertex cover
     Stable(commands::stable::Args),
 }
@@ -80,6 +83,8 @@ fn run(cli: &Cli) -> anyhow::Result<()> {
         Command::Train(model) => commands::train::run(model, cli.json),
         Command::Landmarks(args) => commands::landmarks::run(args, cli.json),
         Command::Rewire(args) => commands::rewire::run(args, cli.json),
+        #[cfg(feature = "learn")]
+        Command::Classify(args) => commands::classify::run(args, cli.json),
         Command::Merge(args) => commands::merge::run(args, cli.json),
     }
 }
@@ -89,7 +94,18 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
     causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }
 
+/// Candle keeps a pool of spinning threads for its elementwise operations. It ignores `--threads`,
+/// and on a busy machine makes training several times slower.
+#[allow(unsafe_code, reason = "only the environment can size that pool")]
+fn switch_off_candle_threads() {
+    if std::env::var_os("CANDLE_NUM_THREADS").is_none() {
+        // SAFETY: `main` calls this first, so no other thread can be reading the environment.
+        unsafe { std::env::set_var("CANDLE_NUM_THREADS", "1") };
+    }
+}
+
 fn main() -> ExitCode {
+    switch_off_candle_threads();
     let outcome = run(&Cli::parse());
     // Answers given before an error still count.
     let flushed = output::lock().flush();

@@ -56,6 +56,7 @@ mod product;
 mod propagate;
 mod schedule;
 mod train;
+mod transformer;
 
 pub use adam::{Adam, WeightDecay};
 pub use aggregate::{GinLayer, SageLayer};
@@ -71,3 +72,4 @@ pub use pass::Pass;
 pub use propagate::{Features, GcnLayer, SparseMatrix};
 pub use schedule::Schedule;
 pub use train::{Epoch, History, Stop, Task, Trainer, Validation};
+pub use transformer::{LayerNorm, Readout, SelfAttention, TransformerLayer, gelu, softmax};

@@ -1,5 +1,7 @@
 //! One module for each subcommand.
 
+#[cfg(feature = "learn")]
+pub mod classify;
 pub mod cliques;
 pub mod convert;
 #[cfg(feature = "learn")]
