@@ -10,9 +10,10 @@ use std::time::{Duration, Instant};
 
 use graphsieve::io::{self, Format, Writer};
 use graphsieve::landmark::{self, LandmarkIndex};
+use graphsieve::nn::candle::Device;
 use graphsieve::petgraph::graph::UnGraph;
 use graphsieve::rewire::{self, Rule};
-use graphsieve::{Graph, Labels, MaximalCliques, Node, generate, image};
+use graphsieve::{Graph, Labels, MaximalCliques, Node, cnn, features, gat, generate, image};
 use serde_json::json;
 
 /// The least time of one call, over a tenth of a second and at least two calls.
@@ -93,6 +94,18 @@ impl Subject {
         report("Rewire, TAS", || rewire::rewire(&self.graph, Rule::Tas));
     }
 
+    fn learning(&self) {
+        let load = || gat::Model::shipped(&Device::Cpu).unwrap();
+        let model = load();
+        self.report("Clustering coefficients", features::clustering_coefficients);
+        self.report("Truss numbers", features::truss_numbers);
+        self.report("Greedy clique sizes", features::greedy_clique_sizes);
+        report("Load the estimator", || cnn::Estimator::shipped(&Device::Cpu).unwrap());
+        report("Load the pruning model", load);
+        self.report("Score the nodes", |graph| model.scores(graph).unwrap());
+        self.report("Certified pruning", |graph| gat::certified_maximum_cliques(graph).unwrap());
+    }
+
     fn distances(&self, stem: &Path) {
         let nodes = self.graph.node_count();
         let spread = |count, step| (0..count).map(move |at: usize| (at * step % nodes) as Node);
@@ -142,6 +155,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     subject.files(&stem);
     subject.generators();
     subject.solvers();
+    subject.learning();
     subject.distances(&stem);
     Ok(())
 }

@@ -1,14 +1,8 @@
-use std::path::PathBuf;
-
-use graphsieve_graph::CancelToken;
-use graphsieve_nn::candle::{Device, Tensor};
+use graphsieve_nn::candle::Tensor;
 use graphsieve_nn::metrics::Regression;
 use graphsieve_nn::{
-    Epoch, History, Parameters, Pass, Schedule, Task, Trainer, Validation, WeightDecay,
+    Epoch, History, Parameters, Pass, Run, Schedule, Task, Trainer, Validation, WeightDecay,
 };
-use rand::SeedableRng;
-use rand::seq::SliceRandom;
-use rand_chacha::ChaCha8Rng;
 
 use crate::calibration::{Calibration, Group, HeldOut};
 use crate::dataset::Example;
@@ -28,14 +22,8 @@ const MIN_GRAPHS: usize = 20;
 #[derive(Debug, Clone)]
 pub struct Training<'a> {
     data: &'a Dataset,
-    epochs: usize,
     learning_rate: Option<f64>,
-    batch_size: usize,
-    patience: Option<usize>,
-    seed: u64,
-    checkpoint: Option<PathBuf>,
-    cancel: CancelToken,
-    device: Device,
+    run: Run,
 }
 
 /// A model and the record of its training.
@@ -54,57 +42,14 @@ pub struct Trained {
 impl<'a> Training<'a> {
     /// 15 epochs in batches of 64, from seed 0, on the CPU.
     pub fn new(data: &'a Dataset) -> Self {
-        Self {
-            data,
-            epochs: 15,
-            learning_rate: None,
-            batch_size: 64,
-            patience: None,
-            seed: 0,
-            checkpoint: None,
-            cancel: CancelToken::new(),
-            device: Device::Cpu,
-        }
+        Self { data, learning_rate: None, run: Run::new(15, 64, None) }
     }
 
-    /// Sets the number of epochs.
-    pub fn epochs(self, epochs: usize) -> Self {
-        Self { epochs, ..self }
-    }
+    graphsieve_nn::run_setters!();
 
     /// Sets the learning rate, or the peak of its cycle.
     pub fn learning_rate(self, rate: f64) -> Self {
         Self { learning_rate: Some(rate), ..self }
-    }
-
-    /// Sets the number of graphs in an update.
-    pub fn batch_size(self, batch_size: usize) -> Self {
-        Self { batch_size, ..self }
-    }
-
-    /// Stops after this many epochs without gain, and keeps the best epoch's weights.
-    pub fn patience(self, epochs: usize) -> Self {
-        Self { patience: Some(epochs), ..self }
-    }
-
-    /// Seeds the split, the first weights and the batches.
-    pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
-    }
-
-    /// Saves the run there after each epoch, and resumes from that file if it exists.
-    pub fn checkpoint(self, path: impl Into<PathBuf>) -> Self {
-        Self { checkpoint: Some(path.into()), ..self }
-    }
-
-    /// Ends the run early, with the model so far, once `cancel` is cancelled.
-    pub fn cancel(self, cancel: CancelToken) -> Self {
-        Self { cancel, ..self }
-    }
-
-    /// Sets where the network runs.
-    pub fn device(self, device: Device) -> Self {
-        Self { device, ..self }
     }
 
     /// Trains, shows each epoch to `observe`, and then tests and calibrates the model.
@@ -117,14 +62,11 @@ impl<'a> Training<'a> {
         }
         let design = self.data.design.clone();
         let held_out_part = if design.encoding == Encoding::Published { 5 } else { 10 };
-        // The first weights come from stream 0 of the same seed, and the epochs from the next ones.
-        let mut random = ChaCha8Rng::seed_from_u64(self.seed);
-        random.set_stream(u64::MAX);
-        examples.shuffle(&mut random);
+        self.run.shuffle(&mut examples);
         let (test, rest) = examples.split_at(examples.len() / held_out_part);
         let (validation, training) = rest.split_at(rest.len() / held_out_part);
 
-        let network = Network::new(design, Parameters::seeded(self.seed, &self.device))?;
+        let network = Network::new(design, Parameters::seeded(self.run.seed, &self.run.device))?;
         let task = Fitting { network: &network, data: self.data, training, validation };
         let history = self.trainer()?.fit(&task, observe)?;
 
@@ -147,26 +89,21 @@ impl<'a> Training<'a> {
     }
 
     fn trainer(&self) -> Result<Trainer> {
-        if self.epochs == 0 || self.learning_rate.is_some_and(|rate| rate.is_nan() || rate <= 0.0) {
+        if self.run.epochs == 0
+            || self.learning_rate.is_some_and(|rate| rate.is_nan() || rate <= 0.0)
+        {
             return Err(CnnError::Invalid("the epochs and learning rate must be positive".into()));
         }
-        let trainer = Trainer::new(self.epochs).batch_size(self.batch_size).seed(self.seed);
-        let trainer = match self.data.design.encoding {
+        let (schedule, decay) = match self.data.design.encoding {
             Encoding::Published => {
-                trainer.schedule(Schedule::Constant(self.learning_rate.unwrap_or(0.001)))
+                (Schedule::Constant(self.learning_rate.unwrap_or(0.001)), WeightDecay::None)
             }
-            Encoding::Sorted => trainer
-                .schedule(Schedule::OneCycle(self.learning_rate.unwrap_or(0.002)))
-                .weight_decay(WeightDecay::Decoupled(0.05)),
+            Encoding::Sorted => (
+                Schedule::OneCycle(self.learning_rate.unwrap_or(0.002)),
+                WeightDecay::Decoupled(0.05),
+            ),
         };
-        let mut trainer = match self.patience {
-            Some(epochs) => trainer.patience(epochs),
-            None => trainer.keep_last(),
-        };
-        if let Some(path) = &self.checkpoint {
-            trainer = trainer.checkpoint(path);
-        }
-        Ok(trainer.cancel(self.cancel.clone()))
+        Ok(self.run.trainer(schedule, decay))
     }
 }
 

@@ -18,8 +18,15 @@
 //! | Largest cliques | [`clique_number`], [`maximum_cliques`] | [`CliqueSearch`] |
 //! | Maximal cliques | | [`MaximalCliques`] |
 //! | Largest stable set | [`stability_number`], [`maximum_stable_set`] | [`StableSearch`] |
+//! | Distances between nodes | [`landmark::LandmarkIndex::new`] | [`landmark::IndexBuilder`] |
+//! | Far-apart nodes that belong together | [`rewire::rewire`] | [`rewire::Cascades`] |
+//! | A picture of a graph | [`image::heat_map`] | [`image::HeatMap`] |
 //! | A graph from a file | [`io::read`] | [`io::ReadOptions`] |
 //! | A random graph | [`generate`] | |
+//!
+//! The default feature `learn` adds the models: `cnn` estimates the stability number, `gat` prunes
+//! before a clique search, and `gnn` classifies nodes and imitates distances. The feature `ilp`
+//! adds integer programs for stable sets.
 
 #[cfg(feature = "learn")]
 pub use graphsieve_cnn::{self as cnn, estimate_stability};

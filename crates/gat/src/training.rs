@@ -1,13 +1,11 @@
 //! Fitting, early stopping and the grid search.
 
-use std::path::PathBuf;
-
-use graphsieve_graph::CancelToken;
 use graphsieve_graph::save::Checksum;
-use graphsieve_nn::candle::{Device, Tensor};
+use graphsieve_nn::candle::Tensor;
 use graphsieve_nn::metrics::{Separation, mean};
 use graphsieve_nn::{
-    Epoch, History, Parameters, Pass, Schedule, Stop, Task, Trainer, Validation, WeightDecay, loss,
+    Epoch, History, Parameters, Pass, Run, Schedule, Stop, Task, Trainer, Validation, WeightDecay,
+    loss,
 };
 use serde::Serialize;
 
@@ -36,17 +34,11 @@ use crate::{Architecture, Dataset, Model, excess};
 pub struct Training<'a> {
     data: &'a Dataset,
     grid: Vec<Architecture>,
-    epochs: usize,
     learning_rate: f64,
     anneal: bool,
-    batch_size: usize,
-    patience: usize,
     dropout: f32,
     balance: f64,
-    seed: u64,
-    checkpoint: Option<PathBuf>,
-    cancel: CancelToken,
-    device: Device,
+    run: Run,
 }
 
 /// Scores on held-out graphs, over the nodes that the network sees. Each is a mean over the graphs
@@ -97,28 +89,19 @@ impl<'a> Training<'a> {
         Self {
             data,
             grid: vec![Architecture::default()],
-            epochs: 200,
             learning_rate: 0.003,
             anneal: false,
-            batch_size: 8,
-            patience: 50,
             dropout: 0.3,
             balance: 1.0,
-            seed: 0,
-            checkpoint: None,
-            cancel: CancelToken::new(),
-            device: Device::Cpu,
+            run: Run::new(200, 8, Some(50)),
         }
     }
 
-    /// Sets the architectures to try.
+    graphsieve_nn::run_setters!();
+
+    /// Sets the architectures to try. The second adds `.2` to the name of a checkpoint, and so on.
     pub fn grid(self, grid: Vec<Architecture>) -> Self {
         Self { grid, ..self }
-    }
-
-    /// Sets the most epochs for each of them.
-    pub fn epochs(self, epochs: usize) -> Self {
-        Self { epochs, ..self }
     }
 
     /// Sets the learning rate.
@@ -129,16 +112,6 @@ impl<'a> Training<'a> {
     /// Whether the rate rises to that value and then falls to 0, in place of staying there.
     pub fn anneal(self, anneal: bool) -> Self {
         Self { anneal, ..self }
-    }
-
-    /// Sets the number of graphs in an update.
-    pub fn batch_size(self, batch_size: usize) -> Self {
-        Self { batch_size, ..self }
-    }
-
-    /// Stops after this many epochs without a lower validation loss. The best epoch is kept.
-    pub fn patience(self, patience: usize) -> Self {
-        Self { patience, ..self }
     }
 
     /// Sets the share of values that are dropped between attention layers.
@@ -152,32 +125,11 @@ impl<'a> Training<'a> {
         Self { balance, ..self }
     }
 
-    /// Seeds the split, the first weights, the batches and the dropout.
-    pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
-    }
-
-    /// Saves the run there after each epoch, and resumes from that file if it exists. The second
-    /// architecture adds `.2` to the name, and so on.
-    pub fn checkpoint(self, path: impl Into<PathBuf>) -> Self {
-        Self { checkpoint: Some(path.into()), ..self }
-    }
-
-    /// Ends the run early, with the best model so far, once `cancel` is cancelled.
-    pub fn cancel(self, cancel: CancelToken) -> Self {
-        Self { cancel, ..self }
-    }
-
-    /// Sets where the network runs.
-    pub fn device(self, device: Device) -> Self {
-        Self { device, ..self }
-    }
-
     /// Whether the settings are usable, which can be asked before there are any graphs.
     pub fn check(&self) -> Result<()> {
         self.data.encoding.check()?;
         self.grid.iter().try_for_each(Architecture::check)?;
-        require(self.epochs > 0 && self.learning_rate > 0.0, || {
+        require(self.run.epochs > 0 && self.learning_rate > 0.0, || {
             "the epochs and learning rate must be positive".into()
         })?;
         require((0.0..1.0).contains(&self.dropout) && (0.0..=1.0).contains(&self.balance), || {
@@ -188,7 +140,7 @@ impl<'a> Training<'a> {
     /// Trains each architecture, shows each epoch to `observe`, and tests the best model.
     pub fn run(&self, mut observe: impl FnMut(&Architecture, &Epoch)) -> Result<Trained> {
         self.check()?;
-        let [training, validation, test] = self.data.split(self.seed);
+        let [training, validation, test] = self.data.split(self.run.seed);
         require(!training.is_empty(), || "there is no graph to train on".into())?;
         require(self.grid.len() < 2 || !validation.is_empty(), || {
             "a choice among architectures needs a validation graph".into()
@@ -196,7 +148,8 @@ impl<'a> Training<'a> {
         let (mut trials, mut best) = (Vec::new(), None::<(f64, usize, Model)>);
         for (index, architecture) in self.grid.iter().enumerate() {
             let encoding = self.data.encoding.clone();
-            let model = Model::untrained(encoding, architecture.clone(), self.seed, &self.device)?;
+            let model =
+                Model::untrained(encoding, architecture.clone(), self.run.seed, &self.run.device)?;
             let task = Fitting {
                 settings: self,
                 model: &model,
@@ -220,15 +173,9 @@ impl<'a> Training<'a> {
 
     fn trainer(&self, index: usize) -> Trainer {
         let schedule = if self.anneal { Schedule::OneCycle } else { Schedule::Constant };
-        let trainer = Trainer::new(self.epochs)
-            .batch_size(self.batch_size)
-            .schedule(schedule(self.learning_rate))
-            .weight_decay(WeightDecay::L2(1e-4))
-            .patience(self.patience)
-            .seed(self.seed)
-            .cancel(self.cancel.clone());
+        let trainer = self.run.trainer(schedule(self.learning_rate), WeightDecay::L2(1e-4));
         let suffix = if index == 0 { String::new() } else { (index + 1).to_string() };
-        let path = self.checkpoint.iter().map(|path| path.with_added_extension(&suffix));
+        let path = self.run.checkpoint.iter().map(|path| path.with_added_extension(&suffix));
         path.fold(trainer, Trainer::checkpoint)
     }
 

@@ -1,18 +1,15 @@
 //! Fitting a surrogate to breadth-first search.
 
 use std::f64::consts::PI;
-use std::path::PathBuf;
 
 use graphsieve_exact::landmark::nearest_source;
 use graphsieve_graph::save::Checksum;
-use graphsieve_graph::{CancelToken, Graph, Node, generate};
-use graphsieve_nn::candle::{Device, Tensor};
+use graphsieve_graph::{Graph, Node, generate};
+use graphsieve_nn::candle::Tensor;
 use graphsieve_nn::metrics::Regression;
 use graphsieve_nn::{
-    Epoch, History, Parameters, Pass, Result, Schedule, Task, Trainer, Validation, WeightDecay,
-    loss,
+    Epoch, History, Parameters, Pass, Result, Run, Schedule, Task, Validation, WeightDecay, loss,
 };
-use rand::seq::SliceRandom;
 use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -57,15 +54,9 @@ fn largest_component(graph: &Graph) -> Result<Graph> {
 pub struct Training<'a> {
     graphs: &'a [Graph],
     design: Design,
-    epochs: usize,
     schedule: Schedule,
     dropout: f32,
-    batch_size: usize,
-    patience: usize,
-    seed: u64,
-    checkpoint: Option<PathBuf>,
-    cancel: CancelToken,
-    device: Device,
+    run: Run,
 }
 
 /// A surrogate and the record of its training.
@@ -86,17 +77,13 @@ impl<'a> Training<'a> {
         Self {
             graphs,
             design: Design::default(),
-            epochs: 60,
             schedule: Schedule::OneCycle(0.003),
             dropout: 0.0,
-            batch_size: 1,
-            patience: 100,
-            seed: 0,
-            checkpoint: None,
-            cancel: CancelToken::new(),
-            device: Device::Cpu,
+            run: Run::new(60, 1, Some(100)),
         }
     }
+
+    graphsieve_nn::run_setters!();
 
     /// Follows the publication: 1,000 epochs, stopping after 100 without gain, dropout 0.5, and a
     /// rate that cycles between 0.001 and 0.1 while a cosine lowers it.
@@ -106,23 +93,12 @@ impl<'a> Training<'a> {
             let height = 1.0 - ((step as f64 / HALF_CYCLE) % 2.0 - 1.0).abs();
             0.001 + 0.099 * height * (1.0 + (PI * step as f64 / step_count as f64).cos()) / 2.0
         }
-        Self {
-            epochs: 1000,
-            patience: 100,
-            dropout: 0.5,
-            schedule: Schedule::Custom(cyclic),
-            ..self
-        }
+        Self { dropout: 0.5, schedule: Schedule::Custom(cyclic), ..self }.epochs(1000).patience(100)
     }
 
     /// Sets the network's sizes.
     pub fn design(self, design: Design) -> Self {
         Self { design, ..self }
-    }
-
-    /// Sets the most epochs.
-    pub fn epochs(self, epochs: usize) -> Self {
-        Self { epochs, ..self }
     }
 
     /// Runs one cycle up to this learning rate.
@@ -135,64 +111,24 @@ impl<'a> Training<'a> {
         Self { dropout, ..self }
     }
 
-    /// Sets the number of graphs in an update.
-    pub fn batch_size(self, batch_size: usize) -> Self {
-        Self { batch_size, ..self }
-    }
-
-    /// Stops after this many epochs without a lower validation loss.
-    pub fn patience(self, patience: usize) -> Self {
-        Self { patience, ..self }
-    }
-
-    /// Seeds the split, the first weights, the landmarks and the dropout.
-    pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
-    }
-
-    /// Saves the run there after each epoch, and resumes from that file if it exists.
-    pub fn checkpoint(self, path: impl Into<PathBuf>) -> Self {
-        Self { checkpoint: Some(path.into()), ..self }
-    }
-
-    /// Ends the run early, with the best model so far, once `cancel` is cancelled.
-    pub fn cancel(self, cancel: CancelToken) -> Self {
-        Self { cancel, ..self }
-    }
-
-    /// Sets where the network runs.
-    pub fn device(self, device: Device) -> Self {
-        Self { device, ..self }
-    }
-
     /// Trains, shows each epoch to `observe`, and then tests the model.
     pub fn run(&self, observe: impl FnMut(&Epoch)) -> Result<Trained> {
-        let is_positive = self.epochs > 0 && self.schedule.rate(0, 1) > 0.0;
+        let is_positive = self.run.epochs > 0 && self.schedule.rate(0, 1) > 0.0;
         require(is_positive, "the epochs and learning rate must be positive")?;
-        let parameters = Parameters::seeded(self.seed, &self.device);
+        let parameters = Parameters::seeded(self.run.seed, &self.run.device);
         let surrogate = Surrogate::new(self.design.clone(), parameters)?;
         let with_edges = self.graphs.iter().filter(|graph| graph.edge_count() > 0);
         let prepare = |graph| surrogate.prepare(largest_component(graph)?);
         let mut graphs: Vec<Prepared> = with_edges.map(prepare).collect::<Result<_>>()?;
         require(!graphs.is_empty(), "training needs a graph with an edge")?;
-        // The first weights come from stream 0 of the same seed, and the epochs from the next ones.
-        let mut random = ChaCha8Rng::seed_from_u64(self.seed);
-        random.set_stream(u64::MAX);
-        graphs.shuffle(&mut random);
+        self.run.shuffle(&mut graphs);
         let held_out = (graphs.len() / 6).max(1);
         let [test, validation, training] = match graphs.len() {
             ..3 => [&graphs[..]; 3],
             _ => [&graphs[..held_out], &graphs[held_out..2 * held_out], &graphs[2 * held_out..]],
         };
 
-        let trainer = Trainer::new(self.epochs)
-            .batch_size(self.batch_size)
-            .schedule(self.schedule)
-            .weight_decay(WeightDecay::L2(1e-4))
-            .patience(self.patience)
-            .seed(self.seed)
-            .cancel(self.cancel.clone());
-        let trainer = self.checkpoint.iter().fold(trainer, Trainer::checkpoint);
+        let trainer = self.run.trainer(self.schedule, WeightDecay::L2(1e-4));
         let task = Fitting { surrogate: &surrogate, dropout: self.dropout, training, validation };
         let history = trainer.fit(&task, observe)?;
         let test = task.score(test, u64::MAX / 2)?;

@@ -4,50 +4,10 @@
 use graphsieve_graph::{Graph, Node};
 
 use super::Shape;
+use super::block::{Block, COUNT_PLANES, vectorized};
 
 const MOST_NODES: usize = 1 << 14;
-const COUNT_PLANES: usize = 5;
 const THRESHOLD_PLANES: usize = 3;
-
-/// One bit for each of 512 nodes.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-struct Block([u64; 8]);
-
-impl Block {
-    #[inline(always)]
-    fn with(mut self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
-        self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word = combine(*word, other));
-        self
-    }
-
-    #[inline(always)]
-    fn any(self) -> bool {
-        self.0.iter().fold(0, |union, word| union | word) != 0
-    }
-
-    /// The smallest member of a block that has one.
-    #[inline(always)]
-    fn first(&self) -> usize {
-        let occupied = (0..8).fold(0u32, |mask, at| mask | u32::from(self.0[at] != 0) << at);
-        let word = occupied.trailing_zeros() as usize % 8;
-        word * 64 + self.0[word].trailing_zeros() as usize
-    }
-
-    #[inline(always)]
-    fn insert(&mut self, node: usize) {
-        self.0[node / 64 % 8] |= 1 << (node % 64);
-    }
-
-    /// Adds 1 to the counts of the members, and returns those that overflow.
-    #[inline(always)]
-    fn credit(mut self, planes: &mut [Self]) -> Self {
-        for plane in planes {
-            (*plane, self) = (plane.with(self, |a, b| a ^ b), plane.with(self, |a, b| a & b));
-        }
-        self
-    }
-}
 
 pub(super) fn fits(graph: &Graph, shape: Shape) -> bool {
     let counts_fit = match shape.threshold {
@@ -113,7 +73,8 @@ impl<'a> Counters<'a> {
 
     pub(super) fn spread(&mut self, active: &mut Vec<Node>, length: usize, threshold: Option<u32>) {
         active.iter().for_each(|&v| self.active[v as usize / 512].insert(v as usize));
-        self.arch.dispatch(
+        vectorized(
+            self.arch,
             #[inline(always)]
             || match threshold {
                 Some(threshold) => self.by_threshold(active, length, threshold),

@@ -76,9 +76,10 @@ impl<'a> Tally<'a> {
         });
     }
 
-    /// Adds 1 to the count of each of `nodes` and calls `then`, until that returns true.
+    /// Adds 1 to the count of each of `nodes` and calls `then`, until that returns true,
+    /// and tells whether it did.
     #[inline(always)]
-    fn touch(&mut self, nodes: &[Node], mut then: impl FnMut(Node, &mut i16) -> bool) {
+    fn touch(&mut self, nodes: &[Node], mut then: impl FnMut(Node, &mut i16) -> bool) -> bool {
         if self.nodes.len() <= self.used + nodes.len() {
             self.nodes.resize(2 * (self.used + nodes.len()), 0);
             self.places.resize(self.nodes.len(), 0);
@@ -87,7 +88,7 @@ impl<'a> Tally<'a> {
         let (slots, places) = (&mut self.slots, &mut self.places[..]);
         let (held, counts) = (&mut self.nodes[..], &mut self.counts[..]);
         let mut used = self.used;
-        for &node in nodes {
+        let stopped = nodes.iter().any(|&node| {
             // No branch on whether the node is new, which cannot be predicted.
             let at = slots.place(node, held);
             let old = slots.table[at];
@@ -95,11 +96,10 @@ impl<'a> Tally<'a> {
             (slots.table[at], places[used], held[used]) = (slot, at as u32, node);
             used += usize::from(old == 0);
             counts[slot as usize] += 1;
-            if then(node, &mut counts[slot as usize]) {
-                break;
-            }
-        }
+            then(node, &mut counts[slot as usize])
+        });
         self.used = used;
+        stopped
     }
 
     /// Gives an active node's credit to its neighbours, in order.
@@ -109,7 +109,8 @@ impl<'a> Tally<'a> {
         self.turns.push(self.used);
         let neighbors = lists.graph.neighbors(node);
         if !lists.has_hubs() {
-            return self.touch(neighbors, then);
+            self.touch(neighbors, then);
+            return;
         }
         if let Some(shortlist) = lists.shortlist(node) {
             self.hubs.push((node, turn));
@@ -117,11 +118,17 @@ impl<'a> Tally<'a> {
             merged.clear();
             let omitted = self.omitted.iter().map(|&(omitted, _)| omitted);
             merged.extend(omitted.filter(|&omitted| lists.omitting(omitted).contains(&node)));
-            if !merged.is_empty() {
-                merged.extend(shortlist);
-                merged.sort();
+            merged.sort_unstable();
+            // A threshold cascade seldom reads far into a long list, so the lists merge lazily.
+            let mut rest = shortlist;
+            let stopped = merged.iter().any(|&extra| {
+                let before;
+                (before, rest) = rest.split_at(rest.partition_point(|&v| v < extra));
+                self.touch(before, &mut then) || self.touch(&[extra], &mut then)
+            });
+            if !stopped {
+                self.touch(rest, then);
             }
-            self.touch(if merged.is_empty() { shortlist } else { &merged }, then);
             self.merged = merged;
             return;
         }

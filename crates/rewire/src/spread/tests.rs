@@ -73,6 +73,9 @@ proptest! {
         let matrix = dense::Matrix::new(&graph, shape);
         let archs = [Some(pulp::Arch::Scalar), Some(pulp::Arch::new()), avx2()];
         let dense = |arch| Spreader::Dense(dense::Counters::new(&matrix).with_arch(arch));
+        let skewed = |degree| Medium::Skewed(skewed::HubRows::new(&graph, shape, degree));
+        let climbing = [1, 6, 20].map(skewed).into_iter().filter(|_| threshold.is_none());
+        let media: Vec<_> = media.into_iter().chain(climbing).collect();
         let mut spreaders: Vec<_> = media.iter().map(Medium::spreader).collect();
         spreaders.extend(archs.into_iter().flatten().map(dense));
         // So small a table has many collisions.
