@@ -41,7 +41,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         let ends = [u, v].map(|node| index.labels().get(node));
         let distance = distances.as_ref().map(|distances| distances[at]);
         let write = if json { write_json } else { write_text };
-        write(&mut *output, ends, bounds, distance)?;
+        write(&mut output, ends, bounds, distance)?;
     }
     Ok(())
 }
