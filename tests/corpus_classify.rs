@@ -32,9 +32,9 @@ fn every_graph_model_beats_the_mlp_on_the_rewired_cora() {
 
 #[test]
 #[ignore = "needs GRAPHSIEVE_DATA"]
-fn rewiring_helps_token_models_on_chameleon() {
-    assert!(accuracy("chameleon", Model::Nag, Some(Rule::Mas), 10) >= 0.58);
+fn token_models_reach_their_published_accuracy_on_the_rewired_chameleon() {
     let [before, after] =
-        [None, Some(Rule::Mas)].map(|rule| accuracy("chameleon", Model::Vcr, rule, 2));
-    assert!(after > before, "{before} {after}");
+        [None, Some(Rule::Mas)].map(|rule| accuracy("chameleon", Model::Nag, rule, 10));
+    assert!(after >= 0.58 && after > before, "{before} {after}");
+    assert!(accuracy("chameleon", Model::Vcr, Some(Rule::Mas), 3) >= 0.60);
 }
