@@ -40,8 +40,10 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     for (at, (&(u, v), bounds)) in pairs.iter().zip(index.bounds_of(&pairs)?).enumerate() {
         let ends = [u, v].map(|node| index.labels().get(node));
         let distance = distances.as_ref().map(|distances| distances[at]);
-        let write = if json { write_json } else { write_text };
-        write(&mut output, ends, bounds, distance)?;
+        match json {
+            true => write_json(&mut *output, ends, bounds, distance)?,
+            false => write_text(&mut *output, ends, bounds, distance)?,
+        }
     }
     Ok(())
 }
