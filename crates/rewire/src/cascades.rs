@@ -44,7 +44,7 @@ pub fn rewire(graph: &Graph, rule: Rule) -> Rewired {
 /// let path = graphsieve_graph::generate::grid(&[6], false)?;
 /// let cascades = Cascades::new(&path, Rule::Mas).length(1).partners(2).seed(7);
 /// assert_eq!(cascades.single(&[0, 1], 1)?, [0, 1, 2]);
-/// assert_eq!(cascades.rewire()?.weight(0, 2), Some(2.5));
+/// assert_eq!(cascades.rewire()?.weight(0, 1), Some(5.0));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]
