@@ -122,7 +122,8 @@ impl Plot {
             .y_label_area_size(70)
             .build_cartesian_2d(x, y)?;
         // Going through f32 drops the rounding noise of a computed tick.
-        let tick = |value: &f64| (*value as f32).to_string();
+        let tick =
+            |&value: &f64| (if value.abs() < 1e-12 { 0.0 } else { value as f32 }).to_string();
         chart
             .configure_mesh()
             .x_desc(&self.x.label)
