@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use clap::builder::BoolishValueParser;
 use clap::{Args, ValueEnum};
 use graphsieve::io::{Column, Format, GraphFile, Graphs, Limits, ReadError, ReadOptions};
@@ -88,14 +88,6 @@ impl Input {
 
     pub fn path(&self) -> &Path {
         &self.path
-    }
-
-    /// Refuses an output that would replace the graph with something else.
-    pub fn check_spared(&self, output: &Path) -> anyhow::Result<()> {
-        let own = self.path.canonicalize().ok().filter(|path| path.is_file());
-        let same = own.is_some() && own == output.canonicalize().ok();
-        ensure!(!same, "{} is the input; choose another output", output.display());
-        Ok(())
     }
 }
 

@@ -4,6 +4,7 @@ mod commands;
 mod input;
 mod interrupt;
 mod output;
+mod paths;
 mod solving;
 
 use std::io::{self, Write};

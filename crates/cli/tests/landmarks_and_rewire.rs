@@ -40,10 +40,23 @@ fn refusals_say_what_is_wrong() {
     let folder = folder();
     answer(folder.path(), "landmarks build graph.csv -o index --selection cascade --sets 2");
     let index = std::fs::read(folder.path().join("index")).unwrap();
-    let files = [("cut", &index[..99]), ("pairs", b"Bo Cy\n"), ("typo", b"Bo Cy\nBo Cyy\n")];
+    let files = [
+        ("cut", &index[..99]),
+        ("pairs", b"Bo Cy\n"),
+        ("typo", b"Bo Cy\nBo Cyy\n"),
+        ("genes", b"BRCA1 BRCA2\nBo Cy\n"),
+        ("wide", b"pair,first,second,n\nDi,Bo,Cy,1\n"),
+    ];
     files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
     for (arguments, message) in [
         ("landmarks query cut pairs", "damaged"),
+        ("landmarks query index genes", "line 1: unknown label"),
+        ("landmarks query index wide", "`source` and `target`"),
+        ("landmarks query index pairs --columns 2,3", "--graph"),
+        ("landmarks build graph.csv -o x.npy --embedding ./x.npy", "two outputs"),
+        ("landmarks build graph.csv -o index --embedding absent/x.npy", "existing folder"),
+        ("rewire graph.csv --rule mas --resistance pairs -o pairs", "is the input"),
+        ("rewire graph.csv --rule mas -o out.mtx", "name it .tsv"),
         ("landmarks query index typo", "line 2: unknown label"),
         ("landmarks query index pairs --exact --graph typo", "another graph"),
         ("landmarks build graph.csv -o index --memory 0.01KB", "budget is 10 bytes"),

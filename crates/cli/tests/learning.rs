@@ -49,6 +49,7 @@ fn a_model_trained_on_a_folder_estimates() {
     assert_refused(here, "estimate large.txt --model model", "3 to 29 nodes");
     assert_refused(here, "estimate cycles/8.txt --model run", "a training checkpoint");
     assert_refused(here, "train cnn cycles --seed 1 --checkpoint run -o model", "cannot resume");
-    assert_refused(here, "train cnn cycles -o cycles/5.txt", "one of the graph files");
+    assert_refused(here, "train cnn cycles -o cycles/5.txt", "is the input");
+    assert_refused(here, "train cnn -o new --checkpoint ./new", "two outputs");
     assert_refused(here, "train cnn -o missing/model", "existing folder");
 }

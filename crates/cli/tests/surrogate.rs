@@ -14,7 +14,7 @@ fn a_trained_surrogate_estimates_pairs() {
     std::fs::write(here.join("g.txt"), "a b\nb c\nc d\nx y\n").unwrap();
     std::fs::write(here.join("pairs"), "a d\nb b\na x\n").unwrap();
     std::fs::write(here.join("unknown"), "a d\na z\n").unwrap();
-    for source in ["--graphs 12 --nodes 20 --layer gin", "g.txt"] {
+    for source in ["--graphs 12 --nodes 20 --layer gin", "g.txt g.txt g.txt"] {
         let report = answer(here, &format!("train surrogate {source} --epochs 2 -o model"));
         assert!(
             report["epochs"][1]["validation"]["loss"].is_f64() && report["test"]["mse"].is_f64()
@@ -31,5 +31,6 @@ fn a_trained_surrogate_estimates_pairs() {
     assert_refused(here, "landmarks estimate g.txt pairs --model model --levels 40", "1 to 20");
     assert_refused(here, "prune g.txt --model model", "a distance surrogate");
     assert_refused(here, "train surrogate --layer mlp -o model", "gcn, sage, gin or gat");
+    assert_refused(here, "train surrogate g.txt -o model", "three graphs");
     assert_refused(here, "train surrogate --nodes 999999999 -o model", "100 million");
 }

@@ -158,7 +158,11 @@ impl<'a> Training<'a> {
             };
             let history = self.trainer(index).fit(&task, |epoch| observe(architecture, epoch))?;
             let (validation, stop) = (self.quality(&model, &validation)?, history.stop);
-            let merit = validation.map_or(0.0, |scores| scores.balanced_accuracy + scores.roc_auc);
+            let merit = validation.map_or(0.0, |scores| {
+                // These are undefined where every node that the network sees is a member.
+                let merit = scores.balanced_accuracy + scores.roc_auc;
+                if merit.is_nan() { -scores.loss } else { merit }
+            });
             trials.push(Trial { architecture: architecture.clone(), history, validation });
             if best.as_ref().is_none_or(|(best, ..)| merit > *best) {
                 best = Some((merit, index, model));

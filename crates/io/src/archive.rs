@@ -74,6 +74,10 @@ fn choose(names: &[String], wanted: Option<&str>) -> Result<usize> {
     if let (Some(index), _) | (None, &[index]) = (exact, &candidates[..]) {
         return Ok(index);
     }
+    if !files.is_empty() && files.iter().all(|&index| names[index].ends_with(".npy")) {
+        let cause = "this is a .npz file of arrays, which only `rewire` and `classify` read";
+        return Err(ReadError::malformed(cause));
+    }
     let listed: Vec<&String> = files.iter().take(10).map(|&index| &names[index]).collect();
     let problem = match (candidates.len(), wanted) {
         (0, Some(wanted)) => format!("has no file {wanted:?}"),

@@ -1,4 +1,4 @@
-use graphsieve_graph::{Cleaning, Direction, Graph, GraphBuilder, Labels};
+use graphsieve_graph::{Cleaning, Direction, Graph, GraphBuilder, Labels, Node};
 
 use crate::Format;
 use crate::error::Result;
@@ -46,5 +46,18 @@ impl GraphFile {
 
     pub(crate) fn assume(&mut self, assumption: impl Into<String>) {
         self.assumptions.push(assumption.into());
+    }
+}
+
+impl NodeWeights {
+    /// The weights of a subgraph on `nodes`, in that order. Unknown nodes are skipped.
+    pub fn select(&self, nodes: &[Node]) -> Self {
+        fn pick<T: Copy>(weights: &[T], nodes: &[Node]) -> Vec<T> {
+            nodes.iter().filter_map(|&node| weights.get(node as usize).copied()).collect()
+        }
+        match self {
+            Self::Integer(weights) => Self::Integer(pick(weights, nodes)),
+            Self::Real(weights) => Self::Real(pick(weights, nodes)),
+        }
     }
 }

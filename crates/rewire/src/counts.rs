@@ -49,6 +49,9 @@ impl Counts {
     /// The nodes that the cascades of `seed` reached, in increasing order, with their counts.
     #[inline]
     pub fn row(&self, seed: Node) -> &[(Node, u32)] {
+        if seed as usize >= self.node_count() {
+            return &[];
+        }
         let (part, at) = (&self.parts[seed as usize / PART_NODES], seed as usize % PART_NODES);
         &part.entries[part.offsets[at]..part.offsets[at + 1]]
     }

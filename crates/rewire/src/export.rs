@@ -54,6 +54,10 @@ impl Rewired {
         self.check(labels)?;
         let names: Vec<String> = labels.iter().map(|label| label.to_string()).collect();
         let mut builder = csv::WriterBuilder::new();
+        // Readers of edge lists know more marks of a comment than `#`.
+        if names.iter().any(|name| name.starts_with(['%', '/', '`'])) {
+            builder.quote_style(csv::QuoteStyle::NonNumeric);
+        }
         let mut table = builder.delimiter(separator).comment(Some(b'#')).from_writer(output);
         let unwrap_io = |error: csv::Error| match error.into_kind() {
             csv::ErrorKind::Io(error) => error,

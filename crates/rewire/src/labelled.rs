@@ -70,6 +70,15 @@ impl LabelledGraph {
         Ok(Self { graph, features, classes, splits, cleaning })
     }
 
+    /// Only the graph and the classes, from a file that need not have features or masks.
+    pub fn read_classes(path: impl AsRef<Path>) -> Result<(Graph, Vec<u32>)> {
+        let mut npz = Npz::new(BufReader::new(File::open(path)?))?;
+        let labels = npz.array("node_labels", |x| x)?;
+        let nodes = labels.shape().first().copied().unwrap_or(0);
+        let classes = classes(&labels, nodes)?;
+        Ok((graph(npz.array("edges", |x| x)?, nodes)?.0, classes))
+    }
+
     /// One more than the largest class.
     pub fn class_count(&self) -> usize {
         self.classes.iter().max().map_or(0, |&largest| largest as usize + 1)

@@ -36,6 +36,10 @@ impl Rewired {
     }
 
     /// The neighbours of `node` in increasing order, with the weights of the edges to them.
+    ///
+    /// # Panics
+    ///
+    /// Like [`Graph::neighbors`], if there is no such node.
     pub fn neighbors(&self, node: Node) -> impl ExactSizeIterator<Item = (Node, f64)> + '_ {
         let weights = &self.weights[self.graph.offsets()[node as usize]..];
         self.graph.neighbors(node).iter().copied().zip(weights.iter().copied())
@@ -43,6 +47,7 @@ impl Rewired {
 
     /// The weight of the edge between `u` and `v`, if there is one.
     pub fn weight(&self, u: Node, v: Node) -> Option<f64> {
+        self.graph.check_nodes(&[u]).ok()?;
         let at = self.graph.neighbors(u).binary_search(&v).ok()?;
         Some(self.weights[self.graph.offsets()[u as usize] + at])
     }

@@ -1,7 +1,7 @@
 //! `graphsieve classify`: trains and scores a node classifier, on a graph or on its rewiring.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, ensure};
@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 
 use super::rewire::{self, RuleName};
 use super::train::DeviceChoice;
+use crate::paths::{check_outputs, table_separator};
 use crate::{interrupt, output};
 
 #[derive(clap::Args)]
@@ -60,7 +61,7 @@ struct Sizes {
     /// The number of hop tokens of nag, vcr and cr
     #[arg(long, value_name = "N")]
     hops: Option<usize>,
-    /// How many nodes make one update of nag, vcr and cr
+    /// The most nodes in one update of nag, vcr and cr; a small training set gets smaller batches
     #[arg(long, value_name = "N")]
     batch_size: Option<usize>,
     /// The share of hidden values that training drops
@@ -102,21 +103,6 @@ impl Args {
     }
 
     /// Finds a mistyped path before the training, and not after it.
-    fn check_output(&self, path: &Path) -> anyhow::Result<()> {
-        let (name, full) = (path.display(), std::path::absolute(path)?);
-        let is_placed = full.parent().is_some_and(Path::is_dir) && !full.is_dir();
-        ensure!(
-            is_placed && path != "-",
-            "cannot write {name}: it is not a file in an existing folder"
-        );
-        let is_data = |real| self.data.canonicalize().is_ok_and(|data| data == real);
-        ensure!(
-            !path.canonicalize().is_ok_and(is_data),
-            "{name} is the input; choose another output"
-        );
-        Ok(())
-    }
-
     fn splits(&self, count: usize) -> anyhow::Result<std::ops::Range<usize>> {
         ensure!(count > 0, "{} has no splits", self.data.display());
         let Some(split) = self.split else { return Ok(0..count) };
@@ -126,7 +112,8 @@ impl Args {
 }
 
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
-    args.predictions.iter().try_for_each(|path| args.check_output(path))?;
+    check_outputs(&args.predictions, [&args.data])?;
+    args.predictions.as_deref().map(table_separator).transpose()?;
     let start = Instant::now();
     let data = LabelledGraph::read(&args.data).with_context(|| args.data.display().to_string())?;
     let splits = args.splits(data.splits.len())?;
@@ -183,7 +170,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         )?;
     }
     let Some(mut path) = args.predictions.clone() else { return Ok(()) };
-    let separator = rewire::separator(&path).into();
+    let separator = table_separator(&path)?.into();
     if interrupt::happened() {
         path.add_extension("partial");
         output::note(format_args!("interrupted; the predictions go to {}", path.display()));

@@ -14,6 +14,7 @@ use super::train::DeviceChoice;
 use crate::input::Input;
 use crate::interrupt;
 use crate::output::{self, Object};
+use crate::paths::check_outputs;
 use crate::solving::{self, Job, Limits, limited};
 
 #[derive(clap::Args)]
@@ -65,7 +66,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
             args.solve(&model, job, output).map(drop)
         });
     };
-    args.input.check_spared(path)?;
+    check_outputs([path], args.model.as_deref().into_iter().chain([args.input.path()]))?;
     let name = path.display();
     let format = Format::from_path(path)
         .with_context(|| format!("{name}: the extension names no format; try .txt or .clq"))?;
@@ -80,7 +81,9 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         ));
     }
     let labels = Labels::from_texts(kept.id_map().iter().map(|&v| file.labels.get(v).to_string()));
-    let writer = Writer::new(&kept).labels(&labels).format(format);
+    let weights = file.weights.as_ref().map(|weights| weights.select(kept.id_map()));
+    let writer =
+        weights.iter().fold(Writer::new(&kept).labels(&labels).format(format), Writer::weights);
     writer.write(path).with_context(|| format!("cannot write {name}"))
 }
 

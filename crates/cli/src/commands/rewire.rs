@@ -16,6 +16,7 @@ use serde_json::{Value, json};
 
 use crate::input::{Input, read_pairs};
 use crate::output;
+use crate::paths::{check_outputs, table_separator};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -120,21 +121,16 @@ impl Settings {
     }
 }
 
-fn has_extension(path: &Path, extension: &str) -> bool {
-    let name = path.to_string_lossy().to_lowercase();
-    name.strip_suffix(".gz").unwrap_or(&name).ends_with(extension)
-}
-
-/// What a table's name asks for between its columns.
-pub fn separator(path: &Path) -> u8 {
-    if has_extension(path, ".csv") { b',' } else { b'\t' }
+fn is_npz(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npz"))
 }
 
 fn read(input: &Input) -> anyhow::Result<(Graph, Labels, Option<Vec<u32>>)> {
     let path = input.path();
-    if has_extension(path, ".npz") {
-        let data = LabelledGraph::read(path).with_context(|| path.display().to_string())?;
-        return Ok((data.graph, Labels::consecutive(0, data.classes.len()), Some(data.classes)));
+    if is_npz(path) {
+        let (graph, classes) =
+            LabelledGraph::read_classes(path).with_context(|| path.display().to_string())?;
+        return Ok((graph, Labels::consecutive(0, classes.len()), Some(classes)));
     }
     let file = input.read()?;
     Ok((file.graph, file.labels, None))
@@ -146,8 +142,14 @@ fn write(args: &Args, path: &Path, rewired: &Rewired, labels: &Labels) -> anyhow
             RewireError::Io(error) => error.into(),
             other => other.into(),
         });
-    } else if !has_extension(path, ".npz") {
-        let separator = separator(path);
+    } else if !is_npz(path) {
+        let (separator, graph) = (table_separator(path)?, rewired.graph());
+        let isolated = graph.nodes().filter(|&node| graph.degree(node) == 0).count();
+        if isolated > 0 {
+            output::note(format_args!(
+                "note: {isolated} nodes have no edge, and so no row; .npz keeps them"
+            ));
+        }
         return Ok(Writer::write_file(path, |file| rewired.write_table(file, labels, separator))?);
     }
     let mut arrays = rewired.to_arrays(labels)?;
@@ -163,9 +165,14 @@ fn write(args: &Args, path: &Path, rewired: &Rewired, labels: &Labels) -> anyhow
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let to_stdout = args.output.as_ref().is_some_and(|path| path.as_os_str() == "-");
     ensure!(!json || !to_stdout, "--json and -o - both need standard output");
-    let to_arrays = args.output.as_ref().is_some_and(|path| has_extension(path, ".npz"));
+    let to_arrays = args.output.as_ref().is_some_and(|path| is_npz(path));
     ensure!(args.num_nodes.is_none() || to_arrays, "--num-nodes is for a .npz output");
-    args.output.iter().try_for_each(|path| args.input.check_spared(path))?;
+    if let Some(path) = args.output.as_ref().filter(|_| !to_stdout) {
+        check_outputs([path], args.resistance.as_deref().into_iter().chain([args.input.path()]))?;
+        if !to_arrays {
+            table_separator(path)?;
+        }
+    }
     let start = Instant::now();
     let (graph, labels, classes) = read(&args.input)?;
     let pairs = args.resistance.as_ref().map(|path| read_pairs(path, &labels)).transpose()?;

@@ -175,13 +175,33 @@ impl<'a> Classifier<'a> {
     }
 }
 
-/// The features times the one factor that gives their rows a fixed typical length. The defaults then
-/// suit any unit, and a token's weight, which is at most 1, cannot swamp its features.
+/// The features, scaled so that no column reaches further than the median one, and rows have a fixed
+/// typical length. The defaults then suit any units, and neither a column of years nor a token's
+/// weight can swamp the other features.
 fn rescaled(features: &Array2<f32>) -> Result<Array2<f32>> {
     const ROW_LENGTH: f64 = 4.0;
+    let is_finite = features.iter().all(|value| value.is_finite());
+    require(is_finite, || "`features` has a value that is not finite".into())?;
+    let reaches = features.fold_axis(ndarray::Axis(0), 0.0, |reach, value| value.abs().max(*reach));
+    let mut sorted: Vec<f32> = reaches.iter().copied().filter(|&reach| reach > 0.0).collect();
+    sorted.sort_by(f32::total_cmp);
+    let median = sorted.get(sorted.len().saturating_sub(1) / 2).copied().unwrap_or(1.0);
+    let features = features / &reaches.mapv(|reach| (reach / median).max(1.0));
     let squares = features.fold(0.0, |sum, &value| sum + f64::from(value).powi(2));
-    require(squares.is_finite(), || "`features` has a value that is not finite".into())?;
     let length = (squares / features.nrows() as f64).sqrt();
     let factor = if length > 0.0 { ROW_LENGTH / length } else { 1.0 };
     Ok(features.mapv(|value| (factor * f64::from(value)) as f32))
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::array;
+
+    use super::rescaled;
+
+    #[test]
+    fn a_column_in_large_units_does_not_swamp_the_others() {
+        let plain = rescaled(&array![[1.0, 0.0, 1.0], [0.0, 1.0, 0.5]]).unwrap();
+        assert_eq!(rescaled(&array![[1.0, 0.0, 2048.0], [0.0, 1.0, 1024.0]]).unwrap(), plain);
+    }
 }

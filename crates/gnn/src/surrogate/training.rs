@@ -120,13 +120,14 @@ impl<'a> Training<'a> {
         let with_edges = self.graphs.iter().filter(|graph| graph.edge_count() > 0);
         let prepare = |graph| surrogate.prepare(largest_component(graph)?);
         let mut graphs: Vec<Prepared> = with_edges.map(prepare).collect::<Result<_>>()?;
-        require(!graphs.is_empty(), "training needs a graph with an edge")?;
+        require(
+            graphs.len() >= 3,
+            "it takes three graphs with an edge to train, validate and test",
+        )?;
         self.run.shuffle(&mut graphs);
         let held_out = (graphs.len() / 6).max(1);
-        let [test, validation, training] = match graphs.len() {
-            ..3 => [&graphs[..]; 3],
-            _ => [&graphs[..held_out], &graphs[held_out..2 * held_out], &graphs[2 * held_out..]],
-        };
+        let (test, rest) = graphs.split_at(held_out);
+        let (validation, training) = rest.split_at(held_out);
 
         let trainer = self.run.trainer(self.schedule, WeightDecay::L2(1e-4));
         let task = Fitting { surrogate: &surrogate, dropout: self.dropout, training, validation };

@@ -1,9 +1,10 @@
 //! Lists of node pairs: tables like edge lists, but with their order, loops and repeats kept.
 
-use graphsieve_graph::{Labels, Node};
+use graphsieve_graph::{Label, Labels, Node};
 
 use super::fields::{self, Field};
 use super::layout::Layout;
+use super::names::{self, Evidence};
 use super::{next_whole_rows, nodes, rows};
 use crate::ReadOptions;
 use crate::error::{ReadError, Result, excerpt};
@@ -37,17 +38,31 @@ fn find_layout(sample: Sample<'_>, labels: &Labels) -> Result<Layout> {
             return Ok(plain);
         }
     }
-    Ok(Layout::find(sample, &ReadOptions::new()).unwrap_or(plain))
+    let Ok(layout) = Layout::find(sample, &ReadOptions::new()) else { return Ok(plain) };
+    let rows = layout.split_rows(sample, layout.separator);
+    let Some(header) = rows.iter().find(|row| row.end == layout.body_start) else {
+        return Ok(layout);
+    };
+    let is_candidate = |name: &&Field<'_>| !name.is_empty() && !names::is_attribute(name);
+    match names::end_columns(&header.fields) {
+        // Two misspelt labels such as `BRCA1` and `BRCA2` must not pass for a header.
+        Some((_, Evidence::Numbered)) if !is_numbered(labels) => Ok(plain),
+        None if header.fields.iter().filter(is_candidate).count() > 2 => Err(ReadError::ambiguous(
+            "any two of these columns may hold the pairs; name them `source` and `target`",
+        )
+        .at_line(header.line)),
+        _ => Ok(layout),
+    }
+}
+
+fn is_numbered(labels: &Labels) -> bool {
+    matches!(labels.iter().next(), Some(Label::Number(_)))
 }
 
 fn node(field: &[u8], labels: &Labels) -> Result<Node> {
     let label = rows::label(field)?;
     let as_number = || labels.node(&nodes::whole_number(field)?.to_string());
-    let numbered = labels
-        .iter()
-        .next()
-        .is_some_and(|first| matches!(first, graphsieve_graph::Label::Number(_)));
-    labels.node(&label).or_else(|| numbered.then(as_number).flatten()).ok_or_else(|| {
+    labels.node(&label).or_else(|| is_numbered(labels).then(as_number).flatten()).ok_or_else(|| {
         ReadError::malformed(format_args!("unknown label {}: no node has it", excerpt(field)))
     })
 }

@@ -15,7 +15,10 @@ use indicatif::{DecimalBytes, ProgressBar};
 use serde_json::json;
 
 use crate::input::Input;
+use crate::paths::check_outputs;
 use crate::{interrupt, output};
+
+const LABELS_EXTENSION: &str = "labels.json";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -97,7 +100,7 @@ impl Args {
         index.save(&self.output).with_context(|| failed(&self.output))?;
         let Some(path) = &self.embedding else { return Ok(()) };
         index.save_embedding(path).with_context(|| failed(path))?;
-        let path = path.with_extension("labels.json");
+        let path = path.with_extension(LABELS_EXTENSION);
         let labels: Vec<_> = index.labels().iter().map(|label| label.to_string()).collect();
         graphsieve::save::write_atomically(&path, |file| {
             serde_json::to_writer(file, &labels).map_err(io::Error::from)
@@ -107,8 +110,11 @@ impl Args {
 }
 
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
-    args.embedding.iter().chain([&args.output]).try_for_each(|to| args.input.check_spared(to))?;
-    ensure!(args.embedding.as_ref() != Some(&args.output), "--embedding and -o name one file");
+    let labels = args.embedding.as_ref().map(|path| path.with_extension(LABELS_EXTENSION));
+    check_outputs(
+        [&args.output].into_iter().chain(&args.embedding).chain(&labels),
+        [args.input.path()],
+    )?;
     ensure!(args.epsilon >= 0.0, "--epsilon must not be negative");
     let start = Instant::now();
     let file = args.input.read()?;

@@ -23,8 +23,8 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     levels: Option<usize>,
     /// How many sets of each size
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    repeats: usize,
+    #[arg(long, value_name = "R", default_value_t = 1)]
+    sets: usize,
     /// Seeds the choice of landmarks
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -46,7 +46,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         bar.set_length(passes as u64);
         bar.set_position(done as u64);
     };
-    let embedder = Embedder::new(&surrogate).repeats(args.repeats).seed(args.seed).progress(&show);
+    let embedder = Embedder::new(&surrogate).repeats(args.sets).seed(args.seed).progress(&show);
     let embedding = args.levels.into_iter().fold(embedder, Embedder::levels).embed(&file.graph)?;
     bar.finish_and_clear();
 

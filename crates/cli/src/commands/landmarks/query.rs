@@ -11,6 +11,7 @@ use crate::input::{Reading, read_pairs};
 use crate::output::{self, Object};
 
 #[derive(clap::Args)]
+#[command(mut_group("Reading", |group| group.requires("graph")))]
 pub struct Args {
     /// An index from `landmarks build`
     index: PathBuf,

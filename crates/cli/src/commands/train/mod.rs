@@ -7,7 +7,7 @@ mod surrogate;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use clap::{Subcommand, ValueEnum};
 use graphsieve::Graph;
 use graphsieve::nn::candle::Device;
@@ -15,6 +15,7 @@ use graphsieve::nn::{Epoch, History, Stop};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::input::Reading;
+use crate::paths::check_outputs;
 
 #[derive(Subcommand)]
 pub enum Model {
@@ -91,20 +92,8 @@ fn positive<T: std::str::FromStr + PartialOrd + Default>(text: &str) -> Result<T
 }
 
 impl Run {
-    /// Finds a mistyped path before the work, and not after it.
     fn check_paths(&self, inputs: &[PathBuf]) -> anyhow::Result<()> {
-        ensure!(
-            self.checkpoint.as_ref() != Some(&self.output),
-            "the checkpoint needs its own file"
-        );
-        for path in self.checkpoint.iter().chain([&self.output]) {
-            let (name, full) = (path.display(), std::path::absolute(path)?);
-            let is_placed = full.parent().is_some_and(Path::is_dir) && !full.is_dir();
-            ensure!(is_placed, "cannot write {name}: it is not a file in an existing folder");
-            let is_same = |real| inputs.iter().flat_map(|i| i.canonicalize()).any(|i| i == real);
-            ensure!(!path.canonicalize().is_ok_and(is_same), "{name} is one of the graph files");
-        }
-        Ok(())
+        check_outputs(self.checkpoint.iter().chain([&self.output]), inputs)
     }
 
     /// Saves the model and says where. An interrupted run never replaces a finished model.
