@@ -25,7 +25,7 @@ def main() -> None:
         ratios, names = zip(*speedups(page, suite), strict=True)
         bars = panel.barh(names, [ratio - 1 for ratio in ratios], left=1, log=True)
         panel.bar_label(bars, [f"{ratio:g}x" for ratio in ratios], padding=2)
-        panel.set(title=suite, xlabel="times faster", xlim=(1, 2.5 * max(ratios)))
+        panel.set(title=suite, xlabel="times faster", xlim=(1, max(ratios) ** 1.25))
         panel.xaxis.set_major_formatter("{x:g}")
     figure.savefig(DOCS / "plots/cliques.svg", metadata={"Date": None, "Creator": None})
 
