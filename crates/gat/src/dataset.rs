@@ -4,9 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use graphsieve_graph::{Budget, CancelToken, Graph, Status};
-use rand::SeedableRng;
-use rand::seq::SliceRandom;
-use rand_chacha::ChaCha8Rng;
+use graphsieve_nn::Run;
 
 use crate::encoding::Input;
 use crate::{Encoding, maximum_clique_members};
@@ -130,16 +128,13 @@ impl Dataset {
     }
 
     /// The examples for training, validation and testing.
-    pub(crate) fn split(&self, seed: u64) -> [Vec<&Example>; 3] {
+    pub(crate) fn split(&self, run: &Run) -> [Vec<&Example>; 3] {
         let of = |part| self.examples.iter().filter(move |example| example.part == part);
         let [mut training, mut validation, mut test] =
             [Part::Training, Part::Validation, Part::Test]
                 .map(|part| of(Some(part)).collect::<Vec<_>>());
         let mut free: Vec<&Example> = of(None).collect();
-        // The first weights come from stream 0 of the same seed, and the epochs from the next ones.
-        let mut random = ChaCha8Rng::seed_from_u64(seed);
-        random.set_stream(u64::MAX);
-        free.shuffle(&mut random);
+        run.shuffle(&mut free);
         let free_count = free.len();
         for (held_out, share) in [(&mut validation, 5), (&mut test, 10)] {
             if held_out.is_empty() && free.len() > 1 {

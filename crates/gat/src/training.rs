@@ -140,7 +140,7 @@ impl<'a> Training<'a> {
     /// Trains each architecture, shows each epoch to `observe`, and tests the best model.
     pub fn run(&self, mut observe: impl FnMut(&Architecture, &Epoch)) -> Result<Trained> {
         self.check()?;
-        let [training, validation, test] = self.data.split(self.run.seed);
+        let [training, validation, test] = self.data.split(&self.run);
         require(!training.is_empty(), || "there is no graph to train on".into())?;
         require(self.grid.len() < 2 || !validation.is_empty(), || {
             "a choice among architectures needs a validation graph".into()

@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::Context;
 use graphsieve::cnn::{Estimate, Estimator};
 
-use super::train::DeviceChoice;
+use super::train::{DeviceChoice, load_model};
 use crate::input::Input;
 use crate::{interrupt, solving};
 
@@ -25,8 +24,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     interrupt::token();
     let device = args.device.open()?;
     let model = match &args.model {
-        Some(path) => Estimator::load(path, &device)
-            .with_context(|| format!("cannot load the model {}", path.display()))?,
+        Some(path) => load_model(path, &device, Estimator::load)?,
         None => Estimator::shipped(&device)?,
     };
     let opened = Instant::now();

@@ -10,7 +10,7 @@ use graphsieve::io::{Format, Writer};
 use graphsieve::{Budget, Count, Labels, Mapped, Node, Status};
 use serde::Serializer;
 
-use super::train::DeviceChoice;
+use super::train::{DeviceChoice, load_model};
 use crate::input::Input;
 use crate::interrupt;
 use crate::output::{self, Object};
@@ -56,8 +56,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     interrupt::token();
     let device = args.device.open()?;
     let model = match &args.model {
-        Some(path) => Model::load(path, &device)
-            .with_context(|| format!("cannot load the model {}", path.display()))?,
+        Some(path) => load_model(path, &device, Model::load)?,
         None => Model::shipped(&device)?,
     };
     let opened = Instant::now();

@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use graphsieve::gnn::surrogate::{Embedder, Surrogate};
 
-use crate::commands::train::{DeviceChoice, progress_bar};
+use crate::commands::train::{DeviceChoice, load_model, progress_bar};
 use crate::input::{Input, read_pairs};
 use crate::output::{self, Object};
 
@@ -36,8 +36,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     crate::interrupt::token();
     let share_input = [args.input.path(), &args.pairs].iter().all(|path| path.as_os_str() == "-");
     ensure!(!share_input, "the graph and the pairs cannot both come from standard input");
-    let surrogate = Surrogate::load(&args.model, &args.device.open()?)
-        .with_context(|| format!("cannot load the model {}", args.model.display()))?;
+    let surrogate = load_model(&args.model, &args.device.open()?, Surrogate::load)?;
     let file = args.input.read()?;
     let pairs = read_pairs(&args.pairs, &file.labels)?;
 

@@ -49,6 +49,15 @@ enum DeviceKind {
     Metal,
 }
 
+/// Loads a model file, naming it in any error.
+pub fn load_model<M, E: std::error::Error + Send + Sync + 'static>(
+    path: &Path,
+    device: &Device,
+    load: impl FnOnce(&Path, &Device) -> Result<M, E>,
+) -> anyhow::Result<M> {
+    load(path, device).with_context(|| format!("cannot load the model {}", path.display()))
+}
+
 impl DeviceChoice {
     pub fn open(&self) -> anyhow::Result<Device> {
         Ok(match self.device {
