@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use graphsieve_graph::scan::prefetch;
 use graphsieve_graph::{Node, Status};
 
 use crate::monitor::Monitor;
@@ -130,11 +131,23 @@ impl<'a> Stream<'a> {
 
 /// Runs `list` with a callback that stores every set, and sorts them.
 pub(crate) fn collect_sorted<R>(list: impl FnOnce(Callback) -> R) -> (Vec<Vec<Node>>, R) {
-    let mut sets = Vec::new();
+    // Most sets differ in their first two nodes, so a key of those spares the sort from reading them.
+    let (mut nodes, mut entries) = (Vec::new(), Vec::new());
     let outcome = list(&mut |set| {
-        sets.push(set.to_vec());
+        let node = |at| set.get(at).map_or(0, |&node| u64::from(node));
+        entries.push((node(0) << 32 | node(1), nodes.len()));
+        nodes.push(set.len() as Node);
+        nodes.extend_from_slice(set);
         ControlFlow::Continue(())
     });
-    sets.sort_unstable();
-    (sets, outcome)
+    let set = |start: usize| &nodes[start + 1..][..nodes[start] as usize];
+    entries.sort_unstable_by_key(|&(key, _)| key);
+    for tied in entries.chunk_by_mut(|a, b| a.0 == b.0) {
+        tied.sort_unstable_by_key(|&(_, start)| set(start));
+    }
+    let copy = |(at, &(_, start)): (usize, &(u64, usize))| {
+        entries.get(at + 16).inspect(|&&(_, later)| prefetch(&nodes, later));
+        set(start).to_vec()
+    };
+    (entries.iter().enumerate().map(copy).collect(), outcome)
 }

@@ -1,3 +1,4 @@
+use crate::scan::read_ahead;
 use crate::{Graph, Node};
 
 /// A graph's connected components, numbered in the order of their smallest nodes.
@@ -53,6 +54,7 @@ impl Graph {
             component_of[root as usize] = component;
             members.push(root);
             while visited < members.len() && members.len() < self.node_count() {
+                read_ahead(self, &members[visited..]);
                 for &v in self.neighbors(members[visited]) {
                     if component_of[v as usize] == UNSEEN {
                         component_of[v as usize] = component;

@@ -1,5 +1,6 @@
 //! Core numbers and the degeneracy order, by peeling one level at a time.
 
+use crate::scan::read_ahead;
 use crate::{Budget, Graph, Node};
 
 /// The result of repeatedly removing a node of least core number.
@@ -62,6 +63,7 @@ impl Graph {
                 if peeled % 1024 == 1023 && budget.exhausted().is_some() {
                     return None;
                 }
+                read_ahead(self, &order[peeled..queued]);
                 for &v in self.neighbors(order[peeled]) {
                     let degree = degrees[v as usize];
                     degrees[v as usize] = degree - u32::from(degree > level);

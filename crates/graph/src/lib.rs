@@ -12,6 +12,8 @@ mod labels;
 mod mapped;
 mod petgraph_bridge;
 pub mod save;
+#[doc(hidden)]
+pub mod scan;
 mod subgraph;
 
 pub use budget::{Budget, CancelToken, Status};

@@ -1,4 +1,4 @@
-use super::{low_bits, stride_for, toggle};
+use super::{low_bits, members, stride_for, toggle};
 use crate::simd::Simd;
 
 /// A square bit matrix whose rows are padded to a kernel width.
@@ -58,6 +58,13 @@ impl BitMatrix {
     /// Copies the lower triangle onto the upper one.
     #[inline(always)]
     pub fn mirror(&mut self, simd: Simd) {
+        const FEW_ROWS: usize = 8;
+        if self.len <= FEW_ROWS {
+            for row in 1..self.len {
+                members(&[self.words[row]]).for_each(|column| self.words[column] |= 1 << row);
+            }
+            return;
+        }
         for high in 0..self.len.div_ceil(64) {
             for low in 0..=high {
                 let mut block = [0; 64];

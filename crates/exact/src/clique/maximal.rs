@@ -1,13 +1,14 @@
 //! The Bron–Kerbosch algorithm with Tomita's pivot, in a degeneracy order.
 
-use std::ops::{Bound, ControlFlow, RangeBounds};
+use std::ops::{Bound, ControlFlow, Range, RangeBounds};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use graphsieve_graph::scan::{Columns, Oriented, read_ahead};
 use graphsieve_graph::{Graph, Node, Status};
 use rayon::prelude::*;
 
-use super::neighborhoods::{Neighborhoods, Peeled, RowWriter};
+use super::neighborhoods::{Peeled, fill_matrix};
 use crate::bits::{BitMatrix, Bits, members, with_width};
 use crate::monitor::{Controls, Monitor, control_setters};
 use crate::simd::Simd;
@@ -134,9 +135,10 @@ impl<'a> MaximalCliques<'a> {
         let min_core = self.min_size - 1;
         let peeled = Peeled::new(self.graph, min_core, monitor)?;
         let ranks = peeled.ranks();
-        let neighborhoods = Neighborhoods::new(&peeled, &ranks, min_core, monitor)?;
+        let neighborhoods = peeled.orient(&ranks, min_core, monitor)?;
         let shared = Shared {
             sizes: (self.min_size, self.max_size),
+            by_rank: peeled.core(min_core).iter().rev().copied().collect(),
             peeled,
             ranks,
             neighborhoods,
@@ -167,11 +169,24 @@ struct Shared<'a, 'c> {
     sizes: (usize, usize),
     peeled: Peeled<'a>,
     ranks: Vec<u32>,
-    neighborhoods: Neighborhoods,
+    /// The node of `peeled` at each rank.
+    by_rank: Vec<Node>,
+    neighborhoods: Oriented,
     next_root: AtomicUsize,
     histogram: Mutex<Vec<u64>>,
     stream: &'a Stream<'c>,
     monitor: &'a Monitor<'a>,
+}
+
+impl Shared<'_, '_> {
+    /// The next roots. The first ones are the hardest, and the rest are worth reading ahead for.
+    fn claim_roots(&self) -> Option<Range<usize>> {
+        let count = self.neighborhoods.rank_count();
+        let end = |first: usize| count.min(first + (first / 256).clamp(1, 256));
+        let advance = |first| (first < count).then(|| end(first));
+        let first = self.next_root.fetch_update(Relaxed, Relaxed, advance).ok()?;
+        Some(first..end(first))
+    }
 }
 
 /// One level of the recursion, kept on the heap so that a large clique cannot overflow the stack.
@@ -185,7 +200,9 @@ struct Level<S> {
 
 #[derive(Default)]
 struct Walker {
-    writer: RowWriter,
+    columns: Columns,
+    /// The outer neighbours of the roots in hand, one root after another.
+    outer: Vec<u32>,
     /// Adjacency among the root's inner neighbours.
     matrix: BitMatrix,
     /// The rows of `matrix`, then one over the same columns for each outer neighbour.
@@ -202,20 +219,21 @@ struct Walker {
 
 impl Walker {
     fn work(mut self, shared: &Shared) {
-        const ROOTS_AT_ONCE: usize = 4;
-        let root_count = shared.neighborhoods.len();
+        let mut ends = Vec::new();
         self.check_in(shared);
         while !self.stopped
-            && let first = shared.next_root.fetch_add(ROOTS_AT_ONCE, Relaxed)
-            && first < root_count
+            && let Some(roots) = shared.claim_roots()
         {
-            for root in first..root_count.min(first + ROOTS_AT_ONCE) {
-                let inner = shared.neighborhoods.inner(root);
-                if inner.len() + 1 >= shared.sizes.0 && !self.stopped {
-                    self.writer.choose(root_count, inner.iter().copied());
-                    with_width!(crate::bits::stride_for(inner.len()), S => shared.monitor.simd.run(
+            self.gather_outer(shared, roots.clone(), &mut ends);
+            for (root, ends) in roots.zip(ends.windows(2)) {
+                let inner_count = shared.neighborhoods.inner(root).len();
+                if inner_count + 1 >= shared.sizes.0 && !self.stopped {
+                    with_width!(crate::bits::stride_for(inner_count), S => shared.monitor.simd.run(
                         #[inline(always)]
-                        |simd| self.walk::<S>(simd, shared, root)
+                        |simd| {
+                            self.load(simd, &shared.neighborhoods, root, ends[0]..ends[1]);
+                            self.walk::<S>(shared, root)
+                        }
                     ));
                 }
             }
@@ -223,29 +241,49 @@ impl Walker {
         self.flush(shared);
     }
 
-    #[inline(always)]
-    fn load(&mut self, simd: Simd, shared: &Shared, root: usize) {
-        let neighborhoods = &shared.neighborhoods;
-        self.writer.fill(simd, neighborhoods, &mut self.matrix);
-        self.rows.clear();
-        self.rows.extend_from_slice(self.matrix.words());
-        self.excluded.clear();
-        let (order, stride) = (&shared.peeled.degeneracy.order, self.matrix.stride());
-        for &neighbor in shared.peeled.neighbors(order[order.len() - 1 - root]) {
-            let rank = shared.ranks[neighbor as usize] as usize;
-            if (root..neighborhoods.len()).contains(&rank) {
-                let start = self.rows.len();
-                self.rows.resize(start + stride, 0);
-                self.writer.write(neighborhoods.inner(rank), &mut self.rows[start..]);
-                self.excluded.push((start / stride) as u32);
+    /// Fills [`Self::outer`], and `ends` with the places where each root's part starts and ends.
+    fn gather_outer(&mut self, shared: &Shared, roots: Range<usize>, ends: &mut Vec<usize>) {
+        let (count, graph) = (shared.neighborhoods.rank_count(), &*shared.peeled);
+        let mut end = 0;
+        ends.clear();
+        ends.push(end);
+        for root in roots {
+            read_ahead(graph, &shared.by_rank[root..]);
+            let neighbors = graph.neighbors(shared.by_rank[root]);
+            self.outer.resize(self.outer.len().max(end + neighbors.len()), 0);
+            for &neighbor in neighbors {
+                let rank = shared.ranks[neighbor as usize];
+                self.outer[end] = rank;
+                end += usize::from((rank as usize).wrapping_sub(root) < count - root);
             }
+            ends.push(end);
         }
-        self.work += self.rows.len() * 4;
+        self.outer.truncate(end);
+        self.work += end;
     }
 
     #[inline(always)]
-    fn walk<S: Bits>(&mut self, simd: Simd, shared: &Shared, root: usize) {
-        self.load(simd, shared, root);
+    fn load(&mut self, simd: Simd, oriented: &Oriented, root: usize, outer: Range<usize>) {
+        oriented.read_beyond(root);
+        fill_matrix(simd, oriented, oriented.inner(root), &mut self.columns, &mut self.matrix);
+        let (stride, mut count) = (self.matrix.stride(), self.matrix.len());
+        self.rows.clear();
+        self.rows.extend_from_slice(self.matrix.words());
+        self.rows.resize((count + outer.len()) * stride, 0);
+        self.work += self.rows.len() * 4;
+        for at in outer {
+            oriented.read_ahead(&self.outer[at..]);
+            let row = &mut self.rows[count * stride..][..stride];
+            self.columns.write(oriented.inner(self.outer[at] as usize), row);
+            // A node that is joined to no candidate extends only the root, and only if it is alone.
+            count += usize::from(self.matrix.len() == 0 || row.iter().any(|&word| word != 0));
+        }
+        self.excluded.clear();
+        self.excluded.extend(self.matrix.len() as u32..count as u32);
+    }
+
+    #[inline(always)]
+    fn walk<S: Bits>(&mut self, shared: &Shared, root: usize) {
         self.clique.clear();
         self.clique.push(shared.neighborhoods.ids[root]);
         let mut levels: Vec<Level<S>> = Vec::new();
@@ -268,7 +306,7 @@ impl Walker {
             };
             level.candidates.toggle(node);
             candidates = level.candidates.and(level.candidates.row_in(&self.rows, node));
-            self.clique.push(shared.neighborhoods.ids[self.writer.columns()[node] as usize]);
+            self.clique.push(shared.neighborhoods.ids[self.columns.nodes()[node] as usize]);
 
             // The node is excluded for its later siblings; its own level keeps its neighbours.
             self.excluded.push(node as u32);

@@ -5,12 +5,13 @@
 
 use std::sync::Arc;
 
+use graphsieve_graph::scan::{Columns, Oriented};
 use graphsieve_graph::{Graph, Node};
 
 use super::coloring::take_class;
 use super::greedy::{greedy_clique, hubs, trial_degree};
 use super::local_search::LocalSearch;
-use super::neighborhoods::{Neighborhoods, Peeled, RowWriter};
+use super::neighborhoods::{Peeled, color_by_rank, fill_matrix};
 use super::ordering::Sorter;
 use super::partition::stable_partition;
 use super::subproblem::{Subproblem, Value, value_of};
@@ -43,7 +44,7 @@ pub(crate) struct Plan<'a> {
     /// The dense part: the whole graph, or the lowest ranks of a sparse one.
     pub head: Arc<Subproblem>,
     /// Each rank beyond the head is the root of its own subproblem.
-    pub neighborhoods: Neighborhoods,
+    pub neighborhoods: Oriented,
     /// A proper colouring, by rank.
     pub colors: Vec<u32>,
     pub color_count: usize,
@@ -132,9 +133,9 @@ impl<'a> Plan<'a> {
         }
 
         let min_core = self.min_degree(self.target(wanted));
-        self.neighborhoods = Neighborhoods::new(&peeled, &ranks, min_core, monitor)?;
+        self.neighborhoods = peeled.orient(&ranks, min_core, monitor)?;
         drop(peeled);
-        self.colors = self.neighborhoods.colors(monitor)?;
+        self.colors = color_by_rank(&self.neighborhoods, monitor)?;
         self.color_count = self.colors.iter().max().map_or(0, |&last| last as usize + 1);
         let mut heaviest = vec![0; self.color_count];
         for (&color, &id) in self.colors.iter().zip(&self.neighborhoods.ids) {
@@ -146,11 +147,10 @@ impl<'a> Plan<'a> {
         let is_dense = |&len: &usize| {
             2.0 * self.neighborhoods.edges_below(len) as f64 >= MATRIX_DENSITY * (len * len) as f64
         };
-        let longest = self.neighborhoods.len().min(1 << 15);
+        let longest = self.neighborhoods.rank_count().min(1 << 15);
         let head_len = (1..=longest).rev().find(is_dense).unwrap_or(0);
-        let (mut head, mut writer) = (Subproblem::default(), RowWriter::default());
-        writer.choose(self.neighborhoods.len(), 0..head_len as u32);
-        self.fill(&mut head, &mut writer, monitor);
+        let (mut head, ranks) = (Subproblem::default(), Vec::from_iter(0..head_len as u32));
+        self.fill(&mut head, &ranks, &mut Columns::default(), monitor);
         self.adopt_head(head, wanted, monitor);
         Some(())
     }
@@ -171,15 +171,21 @@ impl<'a> Plan<'a> {
         by_color.iter().sum::<Value>() >= target
     }
 
-    /// Makes `problem` the subproblem on the writer's columns.
-    pub fn fill(&self, problem: &mut Subproblem, writer: &mut RowWriter, monitor: &Monitor) {
+    /// Makes `problem` the subproblem on `ranks`.
+    pub fn fill(
+        &self,
+        problem: &mut Subproblem,
+        ranks: &[u32],
+        columns: &mut Columns,
+        monitor: &Monitor,
+    ) {
         monitor.simd.run(
             #[inline(always)]
-            |simd| writer.fill(simd, &self.neighborhoods, &mut problem.conflicts),
+            |simd| fill_matrix(simd, &self.neighborhoods, ranks, columns, &mut problem.conflicts),
         );
         problem.conflicts.complement();
         problem.ids.clear();
-        problem.ids.extend(writer.columns().iter().map(|&v| self.neighborhoods.ids[v as usize]));
+        problem.ids.extend(columns.nodes().iter().map(|&v| self.neighborhoods.ids[v as usize]));
         (problem.keeps_order, problem.nearly_complete) = (false, false);
         problem.weights.clear();
         problem.weights.extend(problem.ids.iter().filter_map(|&v| self.weights.get(v as usize)));
@@ -218,7 +224,7 @@ impl<'a> Plan<'a> {
             candidates.subtract(head.conflicts.row(node));
         }
         self.offer(clique);
-        let is_whole = self.neighborhoods.len() <= len;
+        let is_whole = self.neighborhoods.rank_count() <= len;
         let colors = color_bound(&head, all.clone());
         if is_whole {
             self.tighten(colors, wanted);

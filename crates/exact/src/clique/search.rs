@@ -6,9 +6,9 @@
 use std::sync::Arc;
 
 use graphsieve_graph::Node;
+use graphsieve_graph::scan::Columns;
 
 use super::bounds::Classes;
-use super::neighborhoods::RowWriter;
 use super::ordering::Sorter;
 use super::reduction::{drop_low_degrees, take_dominant};
 use super::subproblem::{Subproblem, Value, value_of};
@@ -115,7 +115,7 @@ impl<'w, 'a, 'c> Worker<'w, 'a, 'c> {
 
     fn search_roots(&mut self) {
         let (plan, monitor) = (self.team.pass.plan, self.team.pass.monitor);
-        let (mut writer, mut color_values) = (RowWriter::default(), Vec::new());
+        let (mut columns, mut color_values) = (Columns::default(), Vec::new());
         while !self.over && self.team.has_roots() {
             for root in self.team.claim_roots() {
                 let inner = plan.neighborhoods.inner(root);
@@ -123,10 +123,9 @@ impl<'w, 'a, 'c> Worker<'w, 'a, 'c> {
                 if self.over || !plan.may_reach(root, self.target, &mut color_values) {
                     continue;
                 }
-                writer.choose(plan.neighborhoods.len(), inner.iter().copied());
                 let mut problem = self.spare_problem();
                 let filled = Arc::make_mut(&mut problem);
-                plan.fill(filled, &mut writer, monitor);
+                plan.fill(filled, inner, &mut columns, monitor);
                 self.work += inner.len() * inner.len() / 4;
                 let id = plan.neighborhoods.ids[root];
                 self.clique.clear();

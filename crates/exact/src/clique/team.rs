@@ -75,7 +75,7 @@ impl Pass<'_, '_> {
         };
         team.offer(&[], plan.best_value);
         if team.target() <= plan.upper_bound && !team.is_over() {
-            let is_tiny = plan.head.len() <= 64 && plan.neighborhoods.len() <= 512;
+            let is_tiny = plan.head.len() <= 64 && plan.neighborhoods.rank_count() <= 512;
             if is_tiny {
                 team.work(None, Task::Head);
             } else {
@@ -134,13 +134,13 @@ impl<'a, 'c> Team<'a, 'c> {
     }
 
     pub fn has_roots(&self) -> bool {
-        self.next_root.load(Relaxed) < self.pass.plan.neighborhoods.len()
+        self.next_root.load(Relaxed) < self.pass.plan.neighborhoods.rank_count()
     }
 
     pub fn claim_roots(&self) -> std::ops::Range<usize> {
         const AT_ONCE: usize = 8;
         let first = self.next_root.fetch_add(AT_ONCE, Relaxed);
-        first..self.pass.plan.neighborhoods.len().min(first + AT_ONCE)
+        first..self.pass.plan.neighborhoods.rank_count().min(first + AT_ONCE)
     }
 
     /// Books `work`, gives local search its share of the time, and reports progress.

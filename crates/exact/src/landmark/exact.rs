@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use graphsieve_graph::scan::prefetch;
 use graphsieve_graph::{Graph, Labels, Node};
 use rayon::prelude::*;
 
 use super::bfs::{Meeting, Rows};
 use super::index::TASK_PAIRS;
-use super::memory::prefetch;
 use super::{LandmarkError, LandmarkIndex, Result};
 
 /// A search of up to this many steps costs less than the lower bound that might spare it.

@@ -1,11 +1,11 @@
 //! The index and its queries.
 
+use graphsieve_graph::scan::prefetch;
 use graphsieve_graph::{Graph, GraphError, Labels, Node};
 use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::bounds::{Bounds, compare};
-use super::memory::prefetch;
 use super::sets::NearestLandmarks;
 use super::table::Table;
 use super::{IndexBuilder, LandmarkError, Result};

@@ -67,15 +67,3 @@ impl<T: Pod> DerefMut for Pages<T> {
         })
     }
 }
-
-/// Starts to load `items[at]` into the cache. Any index is allowed.
-#[inline(always)]
-pub(super) fn prefetch<T>(items: &[T], at: usize) {
-    let _address = items.as_ptr().wrapping_add(at);
-    #[cfg(target_arch = "x86_64")]
-    #[allow(unsafe_code, reason = "the standard library has no safe prefetch")]
-    // SAFETY: every x86-64 processor has SSE, and a prefetch never faults.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
-    }
-}

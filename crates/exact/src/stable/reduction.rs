@@ -187,7 +187,7 @@ impl Reducer {
                     return None;
                 }
             }
-            let Some(node) = self.graph.low.pop() else { return Some(()) };
+            let Some(node) = self.graph.next_low() else { return Some(()) };
             match self.graph.degree(node) {
                 0 | 1 => self.take(node),
                 2 => {

@@ -1,6 +1,11 @@
 //! A graph that loses nodes and gains edges while it is reduced.
 
+use std::collections::VecDeque;
+
+use graphsieve_graph::scan::prefetch;
 use graphsieve_graph::{Graph, Node};
+
+use crate::bits::members;
 
 const REMOVED: u32 = u32::MAX;
 
@@ -16,8 +21,9 @@ pub(crate) struct Shrinking {
     rows: Vec<Row>,
     entries: Vec<Node>,
     degrees: Vec<u32>,
-    /// Nodes whose degree has dropped to 2 or less.
-    pub low: Vec<Node>,
+    /// Nodes whose degree has dropped to 1 or less, and to 2.
+    leaves: VecDeque<Node>,
+    links: Vec<Node>,
     /// Other nodes whose neighbourhood has changed, each once.
     changed: Vec<Node>,
     is_changed: Vec<bool>,
@@ -30,7 +36,8 @@ impl Shrinking {
         Self {
             rows: rows.map(|(&start, &len)| Row { start, len, capacity: len }).collect(),
             entries: graph.targets().to_vec(),
-            low: graph.nodes().filter(|&v| graph.degree(v) <= 2).collect(),
+            leaves: graph.nodes().filter(|&v| graph.degree(v) <= 1).collect(),
+            links: graph.nodes().filter(|&v| graph.degree(v) == 2).collect(),
             changed: graph.nodes().collect(),
             is_changed: vec![true; graph.node_count()],
             degrees,
@@ -83,12 +90,18 @@ impl Shrinking {
     pub fn remove(&mut self, node: Node) {
         self.degrees[node as usize] = REMOVED;
         let Row { start, len, .. } = self.rows[node as usize];
-        for at in start..start + len as usize {
-            let neighbor = self.entries[at];
-            if self.has(neighbor) {
-                self.degrees[neighbor as usize] -= 1;
-                self.touch(neighbor);
+        // No branch waits on a degree, so the loads overlap; few neighbours need a second look.
+        for first in (start..start + len as usize).step_by(64) {
+            let mut notable = 0u64;
+            let neighbors = &self.entries[first..(first + 64).min(start + len as usize)];
+            for (at, &neighbor) in neighbors.iter().enumerate() {
+                let degree = &mut self.degrees[neighbor as usize];
+                let is_present = *degree != REMOVED;
+                *degree -= u32::from(is_present);
+                let is_news = (*degree <= 2) | !self.is_changed[neighbor as usize];
+                notable |= u64::from(is_present & is_news) << at;
             }
+            members(&[notable]).for_each(|at| self.touch(self.entries[first + at]));
         }
     }
 
@@ -129,14 +142,33 @@ impl Shrinking {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn touch(&mut self, node: Node) {
-        if self.degree(node) <= 2 {
-            self.low.push(node);
+        match self.degree(node) {
+            0 | 1 => self.leaves.push_back(node),
+            2 => self.links.push(node),
+            _ => {}
         }
         if !std::mem::replace(&mut self.is_changed[node as usize], true) {
             self.changed.push(node);
         }
+    }
+
+    /// A node that has had degree 2 or less. Leaves come first: they remove hubs, into which a fold
+    /// would be costly.
+    pub fn next_low(&mut self) -> Option<Node> {
+        const LEAD: usize = 4;
+        if self.leaves.len() > 4 * LEAD {
+            // Taking a leaf reads its row and then its neighbour's, each after its place.
+            let ahead = |steps: usize| self.leaves[steps * LEAD];
+            let neighbor = |leaf| self.row(leaf).iter().find(|&&node| self.has(node));
+            prefetch(&self.rows, ahead(4) as usize);
+            prefetch(&self.entries, self.rows[ahead(3) as usize].start);
+            neighbor(ahead(2)).inspect(|&&node| prefetch(&self.rows, node as usize));
+            neighbor(ahead(1))
+                .inspect(|&&node| prefetch(&self.entries, self.rows[node as usize].start));
+        }
+        self.leaves.pop_front().or_else(|| self.links.pop())
     }
 
     /// The remaining nodes that have changed since [`Shrinking::settle`] was last called on them.

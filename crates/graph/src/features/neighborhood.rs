@@ -1,14 +1,15 @@
-//! The edges among one node's later neighbours, as a bit matrix, and greedy search in it.
+//! The edges among one node's inner neighbours, as a bit matrix, and greedy search in it.
 //!
 //! Everything is inlined into the caller, which is compiled for the processor's instruction set.
 
-use crate::Node;
+use crate::scan::{Columns, Oriented};
 
 /// Reusable space for one neighbourhood at a time. Its nodes are numbered by their places.
+#[derive(Default)]
 pub(super) struct Neighborhood {
-    /// Whether each graph node is inside while the matrix is filled, and at which place.
-    is_inside: Vec<bool>,
-    places: Vec<u32>,
+    columns: Columns,
+    /// A row before it is mirrored.
+    inward: Vec<u64>,
     len: usize,
     words: usize,
     rows: Vec<u64>,
@@ -23,49 +24,23 @@ pub(super) struct Neighborhood {
 }
 
 impl Neighborhood {
-    pub fn new(node_count: usize) -> Self {
-        Self {
-            is_inside: vec![false; node_count],
-            places: vec![0; node_count],
-            len: 0,
-            words: 1,
-            rows: Vec::new(),
-            keys: Vec::new(),
-            removed: Vec::new(),
-            candidates: Vec::new(),
-            cores: Vec::new(),
-            clique: Vec::new(),
-        }
-    }
-
-    /// Takes the edges among `nodes`. Each edge is in the `later` list of one of its ends.
+    /// Takes the edges among the inner neighbours of `root`.
     #[inline(always)]
-    pub fn load<'a>(&mut self, nodes: &[Node], later: impl Fn(Node) -> &'a [Node]) {
+    pub fn load(&mut self, oriented: &Oriented, root: usize) {
+        let nodes = oriented.inner(root);
         let words = nodes.len().div_ceil(64).max(1);
         (self.len, self.words) = (nodes.len(), words);
         self.rows.clear();
         self.rows.resize(nodes.len() * words, 0);
-        let (places, rows) = (&mut self.places[..], &mut self.rows[..]);
-        let is_inside = &mut self.is_inside[..];
-        for (&node, place) in nodes.iter().zip(0..) {
-            (is_inside[node as usize], places[node as usize]) = (true, place);
-        }
+        self.inward.resize(words, 0);
+        self.columns.choose(oriented.rank_count(), |columns| columns.extend(nodes));
         for (place, &node) in nodes.iter().enumerate() {
-            for others in later(node).chunks(64) {
-                // A mask has no branch to mispredict, and no store for later loads to wait on.
-                let mut hits = 0u64;
-                for &other in others.iter().rev() {
-                    hits = 2 * hits + u64::from(is_inside[other as usize]);
-                }
-                while hits != 0 {
-                    let other = places[others[hits.trailing_zeros() as usize] as usize] as usize;
-                    rows[place * words + other / 64] |= 1 << (other % 64);
-                    rows[other * words + place / 64] |= 1 << (place % 64);
-                    hits &= hits - 1;
-                }
+            self.columns.write(oriented.inner(node as usize), &mut self.inward);
+            for other in members(&self.inward) {
+                self.rows[place * words + other / 64] |= 1 << (other % 64);
+                self.rows[other * words + place / 64] |= 1 << (place % 64);
             }
         }
-        nodes.iter().for_each(|&node| is_inside[node as usize] = false);
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
-//! One visit to every node's later neighbours in a degeneracy order.
+//! One visit to every node's inner neighbours in a degeneracy order.
 //!
-//! Each clique, and so each triangle, lies among its first node (the root) and that node's later
+//! Each clique, and so each triangle, lies among its outermost node (the root) and that node's inner
 //! neighbours, which are few even for a hub. Threads combine their findings by sums and maxima of
 //! integers, so the order of the visits does not matter.
 
@@ -10,6 +10,7 @@ use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
 use super::neighborhood::{Neighborhood, contains, count, insert};
+use crate::scan::{Oriented, ranks};
 use crate::{Budget, Degeneracy, Graph, Node};
 
 /// A root is searched again if its first clique is at most this far below the best.
@@ -81,12 +82,10 @@ pub(super) fn innermost_clique(graph: &Graph, budget: &Budget) -> Option<(usize,
     Some((tally.best() as usize, core_numbers))
 }
 
-/// The oriented graph and the findings. Nodes go by their ranks, the innermost first, which keeps
-/// the busiest ones together in the cache.
+/// The oriented graph and the findings, by rank.
 struct Tally {
     ranks: Vec<Node>,
-    offsets: Vec<usize>,
-    later: Vec<Node>,
+    oriented: Oriented,
     triangles: Vec<AtomicU64>,
     local_cores: Vec<AtomicU32>,
     clique_sizes: Vec<AtomicU32>,
@@ -101,23 +100,10 @@ impl Tally {
         fn zeros<T: Default>(len: usize) -> Vec<T> {
             std::iter::repeat_with(T::default).take(len).collect()
         }
-        let mut ranks = vec![Node::MAX; graph.node_count()];
-        order.iter().rev().zip(0..).for_each(|(&node, rank)| ranks[node as usize] = rank);
-        let (mut offsets, mut later, mut end) = (vec![0], vec![0; graph.edge_count() + 1], 0);
-        for (&node, rank) in order.iter().rev().zip(0..) {
-            if rank % 1024 == 0 && budget.exhausted().is_some() {
-                return None;
-            }
-            for &other in graph.neighbors(node) {
-                later[end] = ranks[other as usize];
-                end += usize::from(ranks[other as usize] < rank);
-            }
-            offsets.push(end);
-        }
+        let ranks = ranks(graph.node_count(), order);
         Some(Self {
+            oriented: Oriented::new(graph, order, &ranks, budget)?,
             ranks,
-            offsets,
-            later,
             triangles: zeros(order.len()),
             local_cores: zeros(order.len()),
             clique_sizes: zeros(order.len()),
@@ -134,11 +120,6 @@ impl Tally {
         self.clique_sizes.iter().map(|size| size.load(Relaxed)).max().unwrap_or(0)
     }
 
-    #[inline(always)]
-    fn later(&self, node: Node) -> &[Node] {
-        &self.later[self.offsets[node as usize]..self.offsets[node as usize + 1]]
-    }
-
     /// Visits `roots` for the first time, or again once the `best` first clique is known.
     fn each_root(
         &self,
@@ -151,7 +132,7 @@ impl Tally {
         const PARALLEL_EDGES: usize = 1 << 13;
         let (next, arch) = (AtomicUsize::new(0), Arch::new());
         let work = |_| {
-            let mut space = Neighborhood::new(self.triangles.len());
+            let mut space = Neighborhood::default();
             while let Some(roots) = roots.chunks(ROOTS_AT_ONCE).nth(next.fetch_add(1, Relaxed)) {
                 if budget.exhausted().is_some() {
                     return None;
@@ -160,7 +141,7 @@ impl Tally {
             }
             Some(())
         };
-        match self.later.len() < PARALLEL_EDGES {
+        match self.oriented.edges_below(self.oriented.rank_count()) < PARALLEL_EDGES {
             true => work(0),
             false => (0..rayon::current_num_threads()).into_par_iter().try_for_each(work),
         }
@@ -168,7 +149,7 @@ impl Tally {
 
     #[inline(always)]
     fn visit(&self, root: Node, space: &mut Neighborhood, depth: Depth) {
-        let nodes = self.later(root);
+        let nodes = self.oriented.inner(root as usize);
         let mut ends = 0;
         for (place, &node) in nodes.iter().enumerate() {
             let degree = u64::from(space.degree(place));
@@ -235,7 +216,7 @@ impl Tally {
                 self.votes[node as usize].fetch_add(1 << (2 * excess.min(10)), Relaxed);
             }
         };
-        for (place, &node) in self.later(root).iter().enumerate() {
+        for (place, &node) in self.oriented.inner(root as usize).iter().enumerate() {
             record(node, space.joined_to_clique(place) + 2);
         }
         let size = count(&space.clique) + 1;
@@ -260,7 +241,8 @@ impl WithSimd for Visits<'_> {
     fn with_simd<S: Simd>(self, _: S) {
         let Self { tally, roots, space, depth, best } = self;
         for &root in roots {
-            space.load(tally.later(root), |node| tally.later(node));
+            tally.oriented.read_beyond(root as usize);
+            space.load(&tally.oriented, root as usize);
             match best {
                 None => tally.visit(root, space, depth),
                 Some(best) => tally.restart(root, space, best),

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use graphsieve_graph::scan::prefetch;
 use graphsieve_graph::{Graph, Node};
 
 use super::UNREACHABLE;
 use crate::landmark::Result;
-use crate::landmark::memory::prefetch;
 
 /// Exact distances between pairs, with no index.
 ///

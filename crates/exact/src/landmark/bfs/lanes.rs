@@ -6,13 +6,14 @@
 
 use std::ops::Range;
 
+use graphsieve_graph::scan::prefetch;
 use graphsieve_graph::{Graph, Node};
 use pulp::bytemuck::{self, Pod};
 use rayon::prelude::*;
 
 use super::{Context, Seed, WORD_LANES, seeds_within, twins};
 use crate::landmark::Result;
-use crate::landmark::memory::{Pages, prefetch};
+use crate::landmark::memory::Pages;
 use crate::landmark::table::{Place, Table, Width};
 
 /// Fewer searches run together where their state would take more than this.

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
+use graphsieve_graph::scan::read_ahead;
 use graphsieve_graph::{Graph, Node};
 use rayon::prelude::*;
 
 use super::{Context, GROUP, Seed, UNREACHABLE};
 use crate::landmark::Result;
-use crate::landmark::memory::prefetch;
 use crate::landmark::table::{Table, write_cells};
 
 /// For every node, the nearest of some sources and the distance to it.
@@ -71,10 +71,7 @@ impl<'a> Queue<'a> {
         order.extend(sources.filter(|&v| std::mem::replace(&mut distances[v as usize], 0) != 0));
         let mut head = 0;
         while head < order.len() && order.len() < distances.len() {
-            if let Some(&[soon, .., later]) = order.get(head + 8..head + 16) {
-                prefetch(graph.offsets(), later as usize);
-                prefetch(graph.targets(), graph.offsets()[soon as usize]);
-            }
+            read_ahead(graph, &order[head..]);
             let u = order[head];
             let next = distances[u as usize] + 1;
             for &v in graph.neighbors(u) {
