@@ -4,6 +4,7 @@
 //! contains the crown. A maximum matching between two copies of the nodes shows all crowns
 //! (Nemhauser and Trotter; Iwata, Oka and Yoshida).
 
+use graphsieve_graph::scan::read_ahead;
 use graphsieve_graph::{Graph, Node};
 
 use crate::monitor::Monitor;
@@ -40,31 +41,40 @@ impl Matching {
     fn maximum(graph: &Graph, monitor: &Monitor) -> Option<Self> {
         let n = graph.node_count();
         let (mut partner, mut layer) = (vec![NONE; n], vec![0; n]);
+        // Nodes with few choices go first, which leaves far fewer for the later phases.
         let mut unmatched: Vec<Node> = graph.nodes().collect();
+        unmatched.sort_by_key(|&node| graph.degree(node));
+        unmatched.retain(|&left| {
+            let free =
+                graph.neighbors(left).iter().filter(|&&right| partner[right as usize] == NONE);
+            let right = free.min_by_key(|&&right| graph.degree(right));
+            right.inspect(|&&right| partner[right as usize] = left).is_none()
+        });
         let (mut queue, mut path) = (Vec::new(), Vec::new());
         loop {
-            let before = unmatched.len();
-            unmatched.retain(|&start| !augment(graph, start, &mut partner, &mut layer, &mut path));
             layer.fill(NONE);
             queue.clone_from(&unmatched);
             queue.iter().for_each(|&left| layer[left as usize] = 0);
-            let mut at = 0;
+            let (mut at, mut meets_free_node) = (0, false);
             while let Some(&left) = queue.get(at) {
                 if at % 4096 == 4095 && monitor.must_stop() {
                     return None;
                 }
+                read_ahead(graph, &queue[at..]);
                 at += 1;
                 for &right in graph.neighbors(left) {
                     let next = partner[right as usize];
+                    meets_free_node |= next == NONE;
                     if next != NONE && layer[next as usize] == NONE {
                         layer[next as usize] = layer[left as usize] + 1;
                         queue.push(next);
                     }
                 }
             }
-            if unmatched.len() == before || unmatched.is_empty() {
+            if !meets_free_node {
                 return Some(Self { partner, layer });
             }
+            unmatched.retain(|&start| !augment(graph, start, &mut partner, &mut layer, &mut path));
         }
     }
 }

@@ -12,7 +12,7 @@
 use graphsieve_graph::{Graph, Node};
 
 use super::demand::Demand;
-use super::shrinking::{Marks, Shrinking};
+use super::shrinking::{LONG_ROW, Marks, Shrinking};
 use crate::monitor::Monitor;
 
 /// Neighbourhoods up to this size are examined for funnels and structions.
@@ -246,7 +246,9 @@ impl Reducer {
                 if uncovered == 0 {
                     return true;
                 }
-                forced = Some(sum);
+                if graph.degree(sum) <= LONG_ROW.max(graph.degree(node)) {
+                    forced = Some(sum);
+                }
             }
             *work += children.len();
             let Some(next) = forced else { return false };
@@ -269,11 +271,9 @@ impl Reducer {
             // Short rows first: they show the most gaps, and a hub's row may never be read.
             let shortest = (at..degree).min_by_key(|&at| self.graph.degree(neighbors[at]));
             neighbors.swap(at, shortest.unwrap_or(at));
-            self.marks.clear(self.graph.id_count());
-            self.marks.extend(self.graph.tidy(neighbors[at]));
-            self.work += self.graph.degree(neighbors[at]);
+            let is_marked = self.mark_neighbors(neighbors[at], LONG_ROW);
             for &other in &neighbors[at + 1..] {
-                if !self.marks.has(other) {
+                if !self.are_joined(neighbors[at], is_marked, other) {
                     if gap_count == degree {
                         return false;
                     }
@@ -302,18 +302,34 @@ impl Reducer {
         pays && !may_struct
     }
 
+    /// Marks the neighbours of `node` if there are at most `most`, and tells whether it did.
+    #[inline]
+    fn mark_neighbors(&mut self, node: Node, most: usize) -> bool {
+        let is_short = self.graph.degree(node) <= most;
+        if is_short {
+            self.marks.clear(self.graph.id_count());
+            self.marks.extend(self.graph.tidy(node));
+        }
+        self.work += self.graph.degree(node).min(most);
+        is_short
+    }
+
+    #[inline]
+    fn are_joined(&mut self, node: Node, is_marked: bool, other: Node) -> bool {
+        if is_marked { self.marks.has(other) } else { self.graph.are_joined(node, other) }
+    }
+
     fn has_twin(&self, node: Node, neighbors: &[Node]) -> bool {
         let is_twin = |&other: &Node| {
             other != node
                 && self.graph.degree(other) == neighbors.len()
                 && neighbors.iter().all(|neighbor| self.graph.row(other).contains(neighbor))
         };
-        self.graph.row(neighbors[0]).iter().any(is_twin)
+        self.graph.row(neighbors[0]).iter().take(LONG_ROW).any(is_twin)
     }
 
     fn funnel(&mut self, center: Node, outlet: Node) {
-        self.marks.clear(self.graph.id_count());
-        self.marks.extend(self.graph.tidy(outlet));
+        self.mark_neighbors(outlet, usize::MAX);
         let mut clique = self.graph.tidy(center).to_vec();
         [center, outlet].into_iter().for_each(|node| self.may_be_chosen[node as usize] = true);
         self.graph.remove(center);
@@ -328,16 +344,12 @@ impl Reducer {
         self.nodes.extend(self.graph.tidy(outlet));
         self.graph.remove(outlet);
 
-        let far_arcs: usize = self.nodes.iter().map(|&node| self.graph.degree(node)).sum();
+        let far_arcs = self.nodes.iter().map(|&node| self.graph.degree(node).min(LONG_ROW)).sum();
         for &near in &clique {
-            let by_marks = self.graph.degree(near) <= far_arcs;
-            if by_marks {
-                self.marks.clear(self.graph.id_count());
-                self.marks.extend(self.graph.tidy(near));
-            }
-            self.work += far_arcs.min(self.graph.degree(near));
-            for &far in &self.nodes {
-                if !if by_marks { self.marks.has(far) } else { self.graph.are_joined(near, far) } {
+            let is_marked = self.mark_neighbors(near, far_arcs);
+            for at in 0..self.nodes.len() {
+                let far = self.nodes[at];
+                if !self.are_joined(near, is_marked, far) {
                     self.graph.join(near, far);
                 }
             }

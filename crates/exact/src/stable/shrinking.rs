@@ -1,6 +1,6 @@
 //! A graph that loses nodes and gains edges while it is reduced.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use graphsieve_graph::scan::prefetch;
 use graphsieve_graph::{Graph, Node};
@@ -8,6 +8,8 @@ use graphsieve_graph::{Graph, Node};
 use crate::bits::members;
 
 const REMOVED: u32 = u32::MAX;
+/// A longer row is never read for the sake of one neighbour, which would take quadratic time.
+pub(crate) const LONG_ROW: usize = 256;
 
 #[derive(Clone, Copy)]
 struct Row {
@@ -27,6 +29,8 @@ pub(crate) struct Shrinking {
     /// Other nodes whose neighbourhood has changed, each once.
     changed: Vec<Node>,
     is_changed: Vec<bool>,
+    /// Copies of the long rows that have been searched.
+    indexes: HashMap<Node, HashSet<Node>>,
 }
 
 impl Shrinking {
@@ -40,6 +44,7 @@ impl Shrinking {
             links: graph.nodes().filter(|&v| graph.degree(v) == 2).collect(),
             changed: graph.nodes().collect(),
             is_changed: vec![true; graph.node_count()],
+            indexes: HashMap::new(),
             degrees,
         }
     }
@@ -84,7 +89,12 @@ impl Shrinking {
 
     pub fn are_joined(&mut self, u: Node, v: Node) -> bool {
         let (short, other) = if self.degree(u) <= self.degree(v) { (u, v) } else { (v, u) };
-        self.tidy(short).contains(&other)
+        if self.degree(short) <= LONG_ROW {
+            return self.tidy(short).contains(&other);
+        }
+        let Row { start, len, .. } = self.rows[short as usize];
+        let index = || self.entries[start..start + len as usize].iter().copied().collect();
+        self.indexes.entry(short).or_insert_with(index).contains(&other)
     }
 
     pub fn remove(&mut self, node: Node) {
@@ -138,6 +148,11 @@ impl Shrinking {
             self.entries[row.start + row.len as usize] = to;
             row.len += 1;
             self.degrees[from as usize] += 1;
+            if row.capacity as usize > LONG_ROW
+                && let Some(index) = self.indexes.get_mut(&from)
+            {
+                index.insert(to);
+            }
             self.touch(from);
         }
     }

@@ -1,6 +1,6 @@
 //! Numbers that describe each node's surroundings, as the input of a learned model.
 //!
-//! None needs exact search, and all are the same at any thread count. `survey` copies the later
+//! None needs exact search, and all are the same at any thread count. `survey` copies the inner
 //! neighbours of each node, in a degeneracy order, into a small bit matrix (`neighborhood`), and
 //! reads triangles, local cores and greedy cliques from it. `truss` peels edges.
 //!

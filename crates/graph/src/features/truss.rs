@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::survey::{Depth, Survey};
 use crate::{Budget, Graph, Node};
 
 /// Marks an edge that has been peeled.
@@ -9,6 +10,18 @@ const GONE: u32 = u32::MAX;
 const EDGES_BETWEEN_CHECKS: usize = 1 << 10;
 
 pub(super) fn truss_numbers(graph: &Graph, budget: &Budget) -> Option<Vec<u32>> {
+    // Most nodes of a sparse graph are in no triangle, which is far quicker to see than to peel.
+    let triangles = Survey::new(graph, Depth::Triangles, budget)?.triangles;
+    let kept = graph.nodes().filter(|&node| triangles[node as usize] > 0).collect();
+    let part = graph.induced_within(kept, budget)?;
+    let mut numbers: Vec<u32> = graph.nodes().map(|v| 1 + u32::from(graph.degree(v) > 0)).collect();
+    for (&node, number) in part.id_map().iter().zip(peel(&part, budget)?) {
+        numbers[node as usize] = number;
+    }
+    Some(numbers)
+}
+
+fn peel(graph: &Graph, budget: &Budget) -> Option<Vec<u32>> {
     let ends: Vec<(Node, Node)> = graph.edges().collect();
     // In sorted order, the edges reach each node in the order of its row.
     let (mut edge_of_arc, mut next) = (vec![0; 2 * ends.len()], graph.offsets().to_vec());

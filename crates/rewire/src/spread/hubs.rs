@@ -40,6 +40,9 @@ impl Rows {
 
 pub(crate) struct Lists<'a> {
     pub graph: &'a Graph,
+    /// Degrees, capped at a count that no cascade reaches, or nothing. They stay in the cache where
+    /// the graph's offsets do not.
+    degrees: Vec<u16>,
     hub_degree: usize,
     shortlists: Rows,
     /// Each node's neighbours that are hubs.
@@ -52,8 +55,9 @@ pub(crate) struct Lists<'a> {
 
 impl<'a> Lists<'a> {
     pub(super) fn whole(graph: &'a Graph) -> Self {
-        let (shortlists, hubs, omitted) = Default::default();
-        Self { graph, hub_degree: usize::MAX, shortlists, hubs, omitted, most_touched: usize::MAX }
+        let (degrees, shortlists, hubs, omitted) = Default::default();
+        let (hub_degree, most_touched) = (usize::MAX, usize::MAX);
+        Self { graph, degrees, hub_degree, shortlists, hubs, omitted, most_touched }
     }
 
     pub(super) fn new(graph: &'a Graph, shape: Shape) -> Self {
@@ -65,7 +69,9 @@ impl<'a> Lists<'a> {
         let best = best.filter(|best| 3 * best.typical_scan() < 2 * whole.typical_scan());
         let lists = best.unwrap_or(whole);
         let longest = graph.nodes().map(|v| lists.scanned(v)).max().unwrap_or(0);
-        Self { most_touched: (shape.start + shape.length).saturating_mul(longest + 1), ..lists }
+        let most_touched = (shape.start + shape.length).saturating_mul(longest + 1);
+        let degrees = graph.nodes().map(|v| graph.degree(v).try_into().unwrap_or(u16::MAX));
+        Self { most_touched, degrees: degrees.collect(), ..lists }
     }
 
     pub(super) fn slots(&self) -> Slots {
@@ -88,7 +94,7 @@ impl<'a> Lists<'a> {
             alike.iter().skip(shape.start + shape.length).for_each(|&v| omitted[v as usize] = true);
         }
         let shortlists = Rows::filtered(graph, |u, v| is_hub[u as usize] && !omitted[v as usize]);
-        Self { graph, hub_degree, shortlists, hubs, omitted, most_touched: usize::MAX }
+        Self { hub_degree, shortlists, hubs, omitted, ..Self::whole(graph) }
     }
 
     /// The mean length of the list at the end of a random edge.
@@ -97,6 +103,15 @@ impl<'a> Lists<'a> {
         let total: u64 =
             graph.nodes().map(|v| graph.degree(v) as u64 * self.scanned(v) as u64).sum();
         (total / graph.targets().len().max(1) as u64) as usize
+    }
+
+    /// The credit at which a node reaches its threshold.
+    #[inline(always)]
+    pub(super) fn needed(&self, node: Node, threshold: u32) -> usize {
+        let capped = self.degrees.get(node as usize);
+        capped
+            .map_or_else(|| self.graph.degree(node), |&degree| degree.into())
+            .min(threshold as usize)
     }
 
     /// The neighbours that a hub credits, or `None` for an ordinary node.

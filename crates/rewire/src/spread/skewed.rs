@@ -7,6 +7,7 @@
 
 use std::cmp::Reverse;
 
+use graphsieve_graph::scan::prefetch;
 use graphsieve_graph::{Graph, Node};
 
 use super::Shape;
@@ -204,7 +205,12 @@ impl<'a> Climber<'a> {
             }
             return;
         }
-        for &neighbor in self.rows.graph.neighbors(node) {
+        let neighbors = self.rows.graph.neighbors(node);
+        for &neighbor in neighbors {
+            prefetch(&self.entries, neighbor as usize);
+            prefetch(&self.rows.masks, neighbor as usize);
+        }
+        for &neighbor in neighbors {
             if let Some(merit) = self.merits.get_mut(self.entries[neighbor as usize] as usize) {
                 *merit += ONE_CREDIT;
                 continue;

@@ -49,10 +49,10 @@ impl<'a> Tally<'a> {
     /// Only the first `length` nodes of the queue are ever popped, so it ends once it has as many.
     pub(super) fn by_threshold(&mut self, queue: &mut Vec<Node>, length: usize, threshold: u32) {
         self.start(queue);
-        let graph = self.lists.graph;
+        let lists = self.lists;
         while let Some(&node) = queue.get(self.turns.len()).filter(|_| queue.len() < length) {
             self.credit(node, |node, count| {
-                if i64::from(*count) < graph.degree(node).min(threshold as usize) as i64 {
+                if i64::from(*count) < lists.needed(node, threshold) as i64 {
                     return false;
                 }
                 *count = ACTIVE;
