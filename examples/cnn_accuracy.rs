@@ -32,7 +32,7 @@ fn main() -> Result<()> {
         // The regression learns from G(n, p) of these sizes alone, which favours it.
         let own_graphs = RandomGraphs::uniform(nodes, 1)?;
         let data = DatasetBuilder::new(Design::size_only()).generate(&own_graphs, 10_000)?;
-        let regression = Training::new(&data).epochs(60).run(|_| {})?.estimator;
+        let regression = Training::new(&data).epochs(60).run(|_| {})?.model;
         let estimates = model.estimate_all(&graphs)?;
         let shuffled = model.estimate_all(&shuffled(&graphs)?)?;
         println!("{:28}{:>8}{:>10}{:>9}", "", "MAE", "relative", "R²");

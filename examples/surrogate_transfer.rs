@@ -74,7 +74,7 @@ fn main() -> Result<()> {
     let layer = arguments.next().map_or(Ok(Design::default().layer), |name| name.parse())?;
     let (mut curves, mut latest) = (Vec::new(), None);
     for degree in [3.0, 4.0, 5.0, 6.0] {
-        let graphs = random_graphs(300, SIZES[0], &[degree], 0)?;
+        let graphs = random_graphs(300, 50..=100, &[degree], 0)?;
         let design = Design { layer, ..Design::default() };
         let trained = Training::new(&graphs).design(design).run(|_| {})?;
         let Regression { mse, r_squared, .. } = trained.test;
@@ -82,10 +82,10 @@ fn main() -> Result<()> {
         println!("| Nodes {COLUMNS}\n{}|", "|---".repeat(8));
         let at_size = |nodes: usize| {
             let graph = |seed| generate::gnp(nodes, degree / nodes as f64, seed);
-            report(&nodes.to_string(), |seed| measure(&trained.surrogate, &graph(seed)?, seed))
+            report(&nodes.to_string(), |seed| measure(&trained.model, &graph(seed)?, seed))
         };
         curves.push((degree, SIZES.into_iter().map(at_size).collect::<Result<Vec<_>>>()?));
-        latest = Some(trained.surrogate);
+        latest = Some(trained.model);
     }
 
     let surrogate = latest.ok_or("no model was trained")?;

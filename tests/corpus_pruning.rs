@@ -6,7 +6,7 @@ mod common;
 
 use common::{data, table};
 use graphsieve::gat::{
-    Architecture, Encoding, Model, PrunedSearch, Scores, excess, maximum_clique_members,
+    Design, Encoding, Model, PrunedSearch, Scores, excess, maximum_clique_members,
 };
 use graphsieve::nn::candle::Device;
 use graphsieve::nn::metrics::mean;
@@ -28,7 +28,7 @@ fn networks(families: &[&str]) -> impl Iterator<Item = (String, Graph, usize, Op
 #[ignore = "needs GRAPHSIEVE_DATA"]
 fn certified_mode_matches_with_shipped_random_and_inverted_models() {
     let shipped = Model::shipped(&Device::Cpu).unwrap();
-    let random = Model::untrained(Encoding::published(), Architecture::default(), 1, &Device::Cpu);
+    let random = Model::untrained(Encoding::published(), Design::default(), 1, &Device::Cpu);
     let (random, mut checked) = (random.unwrap(), 0);
     for (name, graph, omega, count) in networks(&[""]) {
         let scores = shipped.scores(&graph).unwrap();

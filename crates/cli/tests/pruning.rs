@@ -72,5 +72,7 @@ fn a_model_trained_on_a_folder_prunes() {
     assert_refused(here, "estimate g.txt --model model", "a clique-pruning model");
     assert_refused(here, "train gat own --skip typo -o model", "starts with \"typo\"");
     assert_refused(here, "train gat own --features size -o model", "no feature is called");
-    assert_refused(here, "train gat own --heads 0 -o model", "1 to 1024 wide");
+    assert_refused(here, "train gat own --heads 0 -o model", "`heads`: expected 1 to 1024");
+    assert_refused(here, "train gat own --heads 3 --width 16 -o model", "do not divide");
+    assert_refused(here, "train gat own --learning-rate inf -o model", "a finite number");
 }

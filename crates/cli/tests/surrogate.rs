@@ -14,7 +14,7 @@ fn a_trained_surrogate_estimates_pairs() {
     std::fs::write(here.join("g.txt"), "a b\nb c\nc d\nx y\n").unwrap();
     std::fs::write(here.join("pairs"), "a d\nb b\na x\n").unwrap();
     std::fs::write(here.join("unknown"), "a d\na z\n").unwrap();
-    for source in ["--graphs 12 --nodes 20 --layer gin", "g.txt g.txt g.txt"] {
+    for source in ["--graphs 12 --nodes 10-20 --layer gin --width 8,4", "g.txt g.txt g.txt"] {
         let report = answer(here, &format!("train surrogate {source} --epochs 2 -o model"));
         assert!(
             report["epochs"][1]["validation"]["loss"].is_f64() && report["test"]["mse"].is_f64()

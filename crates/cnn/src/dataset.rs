@@ -3,9 +3,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use graphsieve_graph::save::Checksum;
 use graphsieve_graph::{CancelToken, Graph};
+use graphsieve_nn::check::require_within;
 use rayon::prelude::*;
 
-use crate::error::{CnnError, Result};
+use crate::error::Result;
 use crate::input::Input;
 use crate::{Design, Label, Labeller, MAX_MODEL_NODES, RandomGraphs};
 
@@ -42,17 +43,22 @@ impl Dataset {
 }
 
 /// Labels and encodes graphs in parallel. The result is the same at any thread count.
+///
+/// The [`Labeller`] decides the time. Each graph leaves one byte for each pixel. The [crate](crate)
+/// has an example.
+#[derive(Clone)]
+#[must_use]
 pub struct DatasetBuilder<'a> {
     design: Design,
     labeller: Labeller,
     cancel: CancelToken,
-    progress: Option<&'a (dyn Fn(usize) + Sync)>,
+    observer: Option<&'a (dyn Fn(usize, usize) + Sync)>,
 }
 
 impl<'a> DatasetBuilder<'a> {
     /// Encodes for `design`, and labels with the default [`Labeller`].
     pub fn new(design: Design) -> Self {
-        Self { design, labeller: Labeller::default(), cancel: CancelToken::new(), progress: None }
+        Self { design, labeller: Labeller::default(), cancel: CancelToken::new(), observer: None }
     }
 
     /// Sets how labels are found.
@@ -60,14 +66,14 @@ impl<'a> DatasetBuilder<'a> {
         Self { labeller, ..self }
     }
 
-    /// Fails with [`CnnError::Cancelled`] once `cancel` is cancelled.
+    /// Fails with [`CnnError::Cancelled`](crate::CnnError::Cancelled) once `cancel` is cancelled.
     pub fn cancel(self, cancel: CancelToken) -> Self {
         Self { cancel, ..self }
     }
 
-    /// Tells `progress` the number of graphs done, after each one.
-    pub fn progress(self, progress: &'a (dyn Fn(usize) + Sync)) -> Self {
-        Self { progress: Some(progress), ..self }
+    /// Tells `observer` the graphs done, and their number.
+    pub fn progress(self, observer: &'a (dyn Fn(usize, usize) + Sync)) -> Self {
+        Self { observer: Some(observer), ..self }
     }
 
     /// A data set of the first `count` graphs of a random sequence.
@@ -87,15 +93,14 @@ impl<'a> DatasetBuilder<'a> {
         graph: impl Fn(usize) -> Result<G> + Sync,
     ) -> Result<Dataset> {
         self.design.check()?;
-        if count > MAX_GRAPHS {
-            return Err(CnnError::Invalid(format!("a data set holds at most {MAX_GRAPHS} graphs")));
-        }
+        require_within("graphs", count, 0..=MAX_GRAPHS)?;
         let done = AtomicUsize::new(0);
         let example = |index| {
             let graph = graph(index)?;
             let label = self.labeller.label_unless(graph.borrow(), &self.cancel)?;
             let input = Input::new(graph.borrow(), &self.design)?;
-            self.progress.inspect(|progress| progress(done.fetch_add(1, Ordering::Relaxed) + 1));
+            let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+            self.observer.inspect(|observer| observer(done, count));
             Ok(Example { input, label })
         };
         let examples = (0..count).into_par_iter().map(example).collect::<Result<_>>()?;
@@ -104,9 +109,5 @@ impl<'a> DatasetBuilder<'a> {
 }
 
 pub(crate) fn check_size(node_count: usize) -> Result<()> {
-    if node_count > MAX_MODEL_NODES {
-        let fault = format!("a model covers at most {MAX_MODEL_NODES} nodes, not {node_count}");
-        return Err(CnnError::Invalid(fault));
-    }
-    Ok(())
+    Ok(require_within("nodes", node_count, 0..=MAX_MODEL_NODES)?)
 }

@@ -1,6 +1,6 @@
+use graphsieve_nn::Result;
+use graphsieve_nn::check::{require, require_within};
 use serde::{Deserialize, Serialize};
-
-use crate::error::{CnnError, Result};
 
 const MAX_IMAGE_SIZE: usize = 256;
 const MAX_WIDTH: usize = 4096;
@@ -31,7 +31,8 @@ pub struct Design {
     /// The width of the dense layer that reads the last block, or 0 to ignore the image.
     pub image_features: usize,
     /// The widths of further dense layers.
-    pub hidden: Vec<usize>,
+    #[serde(rename = "hidden")]
+    pub dense_widths: Vec<usize>,
 }
 
 impl Design {
@@ -43,7 +44,7 @@ impl Design {
             filters: vec![32, 64, 64],
             pool: true,
             image_features: 64,
-            hidden: Vec::new(),
+            dense_widths: Vec::new(),
         }
     }
 
@@ -53,17 +54,13 @@ impl Design {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        let widths = self.filters.iter().chain(&self.hidden).chain([&self.image_features]);
-        let fault = if !(1..=MAX_IMAGE_SIZE).contains(&self.image_size) {
-            format!("the image size must be from 1 to {MAX_IMAGE_SIZE}")
-        } else if widths.max() > Some(&MAX_WIDTH) {
-            format!("no layer may be wider than {MAX_WIDTH}")
-        } else if self.image_features == 0 && self.encoding == Encoding::Published {
-            "the published encoding has no input but the image".into()
-        } else {
-            return Ok(());
-        };
-        Err(CnnError::Invalid(fault))
+        require_within("image_size", self.image_size, 1..=MAX_IMAGE_SIZE)?;
+        require_within("image_features", self.image_features, 0..=MAX_WIDTH)?;
+        for (name, widths) in [("filters", &self.filters), ("dense_widths", &self.dense_widths)] {
+            widths.iter().try_for_each(|&width| require_within(name, width, 1..=MAX_WIDTH))?;
+        }
+        let has_input = self.image_features > 0 || self.encoding != Encoding::Published;
+        require(has_input, "image_features", "the published encoding has no input but the image")
     }
 }
 
@@ -73,7 +70,7 @@ impl Default for Design {
         Self {
             encoding: Encoding::Sorted,
             filters: vec![16, 32, 32],
-            hidden: vec![96, 64],
+            dense_widths: vec![96, 64],
             ..Self::published()
         }
     }

@@ -4,7 +4,7 @@ use graphsieve_exact::SearchError;
 use graphsieve_graph::GraphError;
 use graphsieve_graph::generate::ParameterError;
 use graphsieve_image::ImageError;
-use graphsieve_nn::candle;
+use graphsieve_nn::{ModelError, candle};
 
 /// Why there is no estimate, data set or model.
 #[derive(Debug, thiserror::Error)]
@@ -23,15 +23,12 @@ pub enum CnnError {
         /// The sizes that the model covers.
         range: RangeInclusive<usize>,
     },
-    /// A setting or a data set is unusable.
-    #[error("{0}")]
-    Invalid(String),
     /// The data set was cancelled before it was complete.
     #[error("cancelled")]
     Cancelled,
-    /// Training, saving or loading failed.
+    /// A setting is unusable, or the model could not be trained, run, saved or loaded.
     #[error(transparent)]
-    Model(#[from] graphsieve_nn::Error),
+    Model(#[from] ModelError),
     /// A graph could not be built.
     #[error(transparent)]
     Graph(#[from] GraphError),

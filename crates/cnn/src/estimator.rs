@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use graphsieve_graph::Graph;
 use graphsieve_nn::candle::Device;
-use graphsieve_nn::{ModelFile, Parameters};
+use graphsieve_nn::{ModelError, ModelFile, Parameters};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -81,7 +81,7 @@ impl Estimator {
     }
 
     /// Reads a saved model, or says that the file is damaged, newer or of another kind.
-    pub fn load(path: &Path, device: &Device) -> Result<Self> {
+    pub fn load(path: impl AsRef<Path>, device: &Device) -> Result<Self> {
         Self::from_file(ModelFile::load(path, KIND)?, device)
     }
 
@@ -92,7 +92,7 @@ impl Estimator {
     }
 
     /// Writes the model atomically, as a safetensors file that carries its configuration.
-    pub fn save(&self, path: &Path) -> Result<()> {
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let (design, nodes) = (self.design().clone(), self.node_range());
         let config = Config { design, nodes, calibration: self.calibration };
         Ok(ModelFile { config, tensors: self.network.parameters.snapshot()? }.save(path, KIND)?)
@@ -145,7 +145,7 @@ impl Estimator {
         (lower_bound, upper_bound): (usize, usize),
     ) -> Result<Estimate> {
         if !raw.is_finite() || !refined.is_finite() {
-            return Err(CnnError::Invalid("the model's output is not a finite number".into()));
+            return Err(ModelError::NotFinite.into());
         }
         let lower_bound = lower_bound.max(input.greedy_size);
         let confined = |value: f64| (value as usize).clamp(lower_bound, upper_bound);

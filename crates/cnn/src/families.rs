@@ -5,11 +5,12 @@ use std::ops::RangeInclusive;
 
 use graphsieve_graph::{Graph, Node, generate};
 use graphsieve_image::DEFAULT_SIZE;
+use graphsieve_nn::check::require;
 use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::dataset::check_size;
-use crate::error::{CnnError, Result};
+use crate::error::Result;
 
 /// A generator with a spread of parameters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -111,6 +112,12 @@ fn blocks(n: usize, scale: f64, random: &mut ChaCha8Rng) -> Result<Graph> {
 }
 
 /// An endless, seeded sequence of random graphs, any of which can be made on its own.
+///
+/// ```
+/// let graphs = graphsieve_cnn::RandomGraphs::mixed(10..=20, 1)?;
+/// assert!((10..=20).contains(&graphs.graph(1_000_000)?.node_count()));
+/// # Ok::<(), graphsieve_cnn::CnnError>(())
+/// ```
 #[derive(Debug, Clone)]
 pub struct RandomGraphs {
     families: Vec<Family>,
@@ -123,9 +130,8 @@ impl RandomGraphs {
     /// Each graph is from a uniformly chosen entry of `families`, with a size uniform in `nodes`.
     pub fn new(families: &[Family], nodes: RangeInclusive<usize>, seed: u64) -> Result<Self> {
         check_size(*nodes.end())?;
-        if families.is_empty() || nodes.is_empty() {
-            return Err(CnnError::Invalid("the families and sizes must not be empty".into()));
-        }
+        require(!families.is_empty(), "families", "expected at least one")?;
+        require(!nodes.is_empty(), "nodes", "the range is empty")?;
         Ok(Self { families: families.to_vec(), node_ranges: vec![nodes], seed })
     }
 

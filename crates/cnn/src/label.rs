@@ -45,7 +45,15 @@ impl Labeller {
     /// [`Labeller::Auto`] with a longer local search, for scoring a model.
     pub const THOROUGH: Self = Self::Auto { steps: 60_000 };
 
-    /// Labels one graph.
+    /// Labels one graph. Only [`Labeller::Auto`] has a bounded time; the others can take
+    /// exponential time, and always prove the label.
+    ///
+    /// ```
+    /// let grid = graphsieve_graph::generate::grid(&[3, 3], false)?;
+    /// let label = graphsieve_cnn::Labeller::default().label(&grid)?;
+    /// assert_eq!((label.size, label.is_proven), (5, true));
+    /// # Ok::<(), graphsieve_cnn::CnnError>(())
+    /// ```
     pub fn label(self, graph: &Graph) -> Result<Label> {
         self.label_unless(graph, &CancelToken::new())
     }

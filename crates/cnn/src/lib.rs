@@ -13,7 +13,7 @@
 //! let design = Design { image_size: 12, filters: vec![16], ..Design::default() };
 //! let data = DatasetBuilder::new(design).generate(&graphs, 200)?;
 //! let trained = Training::new(&data).epochs(2).run(|epoch| println!("{epoch:?}"))?;
-//! assert_eq!(trained.estimator.node_range(), 8..=12);
+//! assert_eq!(trained.model.node_range(), 8..=12);
 //! # Ok::<(), graphsieve_cnn::CnnError>(())
 //! ```
 //!

@@ -29,7 +29,7 @@ pub(crate) struct Outputs<T> {
 }
 
 impl Network {
-    pub(crate) fn new(design: Design, mut parameters: Parameters) -> crate::error::Result<Self> {
+    pub(crate) fn new(design: Design, mut parameters: Parameters) -> Result<Self> {
         design.check()?;
         let is_sorted = design.encoding == Encoding::Sorted;
         let mut image = None;
@@ -44,7 +44,7 @@ impl Network {
         }
         let mut width = design.image_features + if is_sorted { SIZE_FEATURES } else { 0 };
         let mut hidden = Vec::new();
-        for (index, &next) in design.hidden.iter().enumerate() {
+        for (index, &next) in design.dense_widths.iter().enumerate() {
             hidden.push(Linear::new(&mut parameters, &format!("hidden.{index}"), width, next)?);
             width = next;
         }
@@ -86,8 +86,8 @@ impl Network {
         };
         let raw = (output.exp()? * &batch.expected)?;
         let scale = batch.greedy.sqrt()?;
-        let hints = [&raw, &batch.expected].map(|guess| (guess - &batch.greedy)? / &scale);
-        let [above_raw, above_expected] = hints;
+        let [above_raw, above_expected] =
+            [&raw, &batch.expected].map(|guess| (guess - &batch.greedy)? / &scale);
         let features = Tensor::cat(&[features, batch.sizes, above_raw?, above_expected?], 1)?;
         let shortfall = second.forward(&pass.relu(&first.forward(&features, pass)?)?, pass)?;
         Ok(Outputs { raw, refined: ((shortfall * scale)? + batch.greedy)? })

@@ -1,4 +1,5 @@
 use graphsieve_nn::candle::Tensor;
+use graphsieve_nn::check::require;
 use graphsieve_nn::metrics::Regression;
 use graphsieve_nn::{
     Epoch, History, Parameters, Pass, Run, Schedule, Task, Trainer, Validation, WeightDecay,
@@ -6,7 +7,7 @@ use graphsieve_nn::{
 
 use crate::calibration::{Calibration, Group, HeldOut};
 use crate::dataset::Example;
-use crate::error::{CnnError, Result};
+use crate::error::Result;
 use crate::network::{INFERENCE_BATCH, Network};
 use crate::{Dataset, Encoding, Estimator};
 
@@ -19,7 +20,11 @@ const MIN_GRAPHS: usize = 20;
 /// fifth of the rest for validation, and 15 epochs of Adam at 0.001 on the squared error.
 /// The sorted encoding holds out tenths, and runs one cycle of AdamW on a Huber loss.
 /// The test graphs also calibrate the interval.
+///
+/// An epoch's time is linear in the graphs, and only one batch is held as tensors. The
+/// [crate](crate) has an example.
 #[derive(Debug, Clone)]
+#[must_use]
 pub struct Training<'a> {
     data: &'a Dataset,
     learning_rate: Option<f64>,
@@ -30,7 +35,7 @@ pub struct Training<'a> {
 #[non_exhaustive]
 pub struct Trained {
     /// The model.
-    pub estimator: Estimator,
+    pub model: Estimator,
     /// Each epoch's losses, and the raw output's validation `mae`.
     pub history: History,
     /// The raw output and the label of each test graph.
@@ -55,11 +60,9 @@ impl<'a> Training<'a> {
     /// Trains, shows each epoch to `observe`, and then tests and calibrates the model.
     pub fn run(&self, observe: impl FnMut(&Epoch)) -> Result<Trained> {
         let mut examples: Vec<&Example> = self.data.examples.iter().collect();
-        if examples.len() < MIN_GRAPHS {
-            let fault =
-                format!("training needs {MIN_GRAPHS} graphs or more, not {}", examples.len());
-            return Err(CnnError::Invalid(fault));
-        }
+        let count = examples.len();
+        let problem = format_args!("training needs {MIN_GRAPHS} or more, not {count}");
+        require(count >= MIN_GRAPHS, "graphs", problem)?;
         let design = self.data.design.clone();
         let held_out_part = if design.encoding == Encoding::Published { 5 } else { 10 };
         self.run.shuffle(&mut examples);
@@ -68,7 +71,7 @@ impl<'a> Training<'a> {
 
         let network = Network::new(design, Parameters::seeded(self.run.seed, &self.run.device))?;
         let task = Fitting { network: &network, data: self.data, training, validation };
-        let history = self.trainer()?.fit(&task, observe)?;
+        let history = self.trainer().fit(&task, observe)?;
 
         let outputs = network.predict(&test.iter().map(|e| &e.input).collect::<Vec<_>>())?;
         let held_out = test.iter().zip(outputs).map(|(example, outputs)| HeldOut {
@@ -81,19 +84,14 @@ impl<'a> Training<'a> {
         let sizes = || examples.iter().map(|example| example.input.node_count);
         let nodes = sizes().min().unwrap_or(0)..=sizes().max().unwrap_or(0);
         Ok(Trained {
-            estimator: Estimator { network, nodes, calibration: Calibration::new(&held_out) },
+            model: Estimator { network, nodes, calibration: Calibration::new(&held_out) },
             history,
             test: Regression::of(test_pairs.iter().copied()),
             test_pairs,
         })
     }
 
-    fn trainer(&self) -> Result<Trainer> {
-        if self.run.epochs == 0
-            || self.learning_rate.is_some_and(|rate| rate.is_nan() || rate <= 0.0)
-        {
-            return Err(CnnError::Invalid("the epochs and learning rate must be positive".into()));
-        }
+    fn trainer(&self) -> Trainer {
         let (schedule, decay) = match self.data.design.encoding {
             Encoding::Published => {
                 (Schedule::Constant(self.learning_rate.unwrap_or(0.001)), WeightDecay::None)
@@ -103,7 +101,7 @@ impl<'a> Training<'a> {
                 WeightDecay::Decoupled(0.05),
             ),
         };
-        Ok(self.run.trainer(schedule, decay))
+        self.run.trainer(schedule, decay)
     }
 }
 

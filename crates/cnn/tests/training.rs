@@ -16,7 +16,7 @@ fn train_to(path: &Path, seed: u64, threads: usize) -> Result<Vec<u8>> {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| {
         let graphs = RandomGraphs::mixed(4..=20, seed)?;
         let data = DatasetBuilder::new(tiny(Design::default())).generate(&graphs, 200)?;
-        Training::new(&data).epochs(2).seed(seed).run(|_| {})?.estimator.save(path)?;
+        Training::new(&data).epochs(2).seed(seed).run(|_| {})?.model.save(path)?;
         Ok(std::fs::read(path)?)
     })
 }
@@ -46,9 +46,9 @@ fn it_learns_from_the_callers_graphs_and_reloads() -> Result<()> {
 
     let folder = tempfile::tempdir()?;
     let path = folder.path().join("model.safetensors");
-    trained.estimator.save(&path)?;
+    trained.model.save(&path)?;
     let loaded = Estimator::load(&path, &Device::Cpu)?;
-    assert_eq!(loaded.estimate_all(&graphs)?, trained.estimator.estimate_all(&graphs)?);
+    assert_eq!(loaded.estimate_all(&graphs)?, trained.model.estimate_all(&graphs)?);
     let outside = loaded.estimate(&Graph::from_edges(13, [])?);
     assert!(matches!(outside, Err(CnnError::OutOfRange { node_count: 13, .. })));
     Ok(())

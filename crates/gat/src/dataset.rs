@@ -14,7 +14,7 @@ use crate::{Encoding, maximum_clique_members};
 pub enum Part {
     /// Fitting the weights.
     Training,
-    /// Early stopping and the choice among architectures.
+    /// Early stopping and the choice among designs.
     Validation,
     /// The final scores alone.
     Test,
@@ -51,6 +51,9 @@ pub(crate) struct Example {
 
 /// Graphs whose nodes are labelled, by exact search, with whether they lie in a maximum clique.
 ///
+/// Adding a graph costs its features and [`maximum_clique_members`]. The set keeps what the network
+/// sees of each, in O(n × features + m) space.
+///
 /// ```
 /// use graphsieve_gat::{Dataset, Encoding, Skipped};
 /// use graphsieve_graph::generate;
@@ -58,8 +61,9 @@ pub(crate) struct Example {
 /// let mut data = Dataset::new(Encoding::published()).min_clique(4);
 /// assert_eq!(data.add(&generate::gnp(40, 0.5, 1)?, None), Ok(()));
 /// assert_eq!(data.add(&generate::grid(&[5, 5], false)?, None), Err(Skipped::SmallCliques(2)));
-/// # Ok::<(), graphsieve_gat::GatError>(())
+/// # Ok::<(), graphsieve_nn::ModelError>(())
 /// ```
+#[must_use]
 pub struct Dataset {
     pub(crate) encoding: Encoding,
     examples: Vec<Example>,

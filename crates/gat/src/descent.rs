@@ -1,8 +1,8 @@
 //! The descending threshold.
 
 use graphsieve_graph::Graph;
+use graphsieve_nn::Result;
 
-use crate::error::Result;
 use crate::{Pruned, Scores};
 
 const FIRST_THRESHOLD: f32 = 0.99;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use graphsieve_graph::features::{Feature, node_features_within, quick_clique_size_and_cores};
 use graphsieve_graph::{Budget, Graph, Node};
-
-use crate::error::{Result, require};
+use graphsieve_nn::Result;
+use graphsieve_nn::check::require;
 
 /// What a model sees of a graph.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -47,9 +47,8 @@ impl Encoding {
 
     pub(crate) fn check(&self) -> Result<()> {
         let is_new = |(at, feature)| !self.features[..at].contains(feature);
-        require(!self.features.is_empty() && self.features.iter().enumerate().all(is_new), || {
-            "a model needs at least one feature, and none twice".into()
-        })
+        require(!self.features.is_empty(), "features", "expected at least one")?;
+        require(self.features.iter().enumerate().all(is_new), "features", "one is listed twice")
     }
 
     /// Gives `None` once the budget has run out.

@@ -1,16 +1,20 @@
 //! Generated graphs to learn from.
 
 use graphsieve_graph::{Graph, Node, generate};
+use graphsieve_nn::Result;
 use rand::seq::index::sample;
 use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-
-use crate::error::Result;
 
 /// The graph at `index` in an endless seeded sequence, of up to about 1,500 nodes.
 ///
 /// Five in eight have overlapping communities, like a social network. The others are geometric,
 /// have a power law of degrees, or hide a clique in G(n, p).
+///
+/// ```
+/// assert!(graphsieve_gat::training_graph(1, 0)?.node_count() < 1500);
+/// # Ok::<(), graphsieve_nn::ModelError>(())
+/// ```
 pub fn training_graph(seed: u64, index: u64) -> Result<Graph> {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     random.set_stream(index);

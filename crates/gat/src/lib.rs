@@ -20,14 +20,13 @@
 //! Any other solver can take the graph from [`Scores::prune`] or [`descend`]. To train another
 //! model, fill a [`Dataset`] and run a [`Training`].
 //!
-//! The method, [`Encoding::published`] and [`Architecture::published`] are from Carchiolo, Grassia,
+//! The method, [`Encoding::published`] and [`Design::published`] are from Carchiolo, Grassia,
 //! Malgeri and Mangioni, "Geometric Deep Learning sub-network extraction for Maximum Clique
 //! Enumeration".
 
 mod dataset;
 mod descent;
 mod encoding;
-mod error;
 mod families;
 mod members;
 mod model;
@@ -39,11 +38,10 @@ mod training;
 pub use dataset::{Dataset, Part, Skipped};
 pub use descent::descend;
 pub use encoding::Encoding;
-pub use error::GatError;
 pub use families::training_graph;
 pub use members::maximum_clique_members;
 pub use model::{Model, certified_maximum_cliques};
-pub use network::Architecture;
+pub use network::Design;
 pub use scores::{Pruned, Scores, excess, safe_reduction};
 pub use search::{Certified, HeuristicCliques, PrunedSearch};
 pub use training::{Quality, Trained, Training, Trial};

@@ -12,14 +12,14 @@ const MOST_LISTED: u64 = 1 << 16;
 /// The clique number, and whether each node lies in some clique of that size, both proven.
 ///
 /// It costs an exact search, and one more for each node if there are very many maximum cliques.
-/// The error says why it stopped first.
+/// It lists no more than 65,536 of them, and stores none. The error says why it stopped first.
 ///
 /// ```
 /// # use graphsieve_graph::{CancelToken, Graph};
 /// let graph = Graph::from_edges(4, [(0, 1), (1, 2), (2, 0), (2, 3)])?;
 /// let members = graphsieve_gat::maximum_clique_members(&graph, None, &CancelToken::new());
 /// assert_eq!(members, Ok((3, vec![true, true, true, false])));
-/// # Ok::<(), graphsieve_gat::GatError>(())
+/// # Ok::<(), graphsieve_nn::ModelError>(())
 /// ```
 pub fn maximum_clique_members(
     graph: &Graph,

@@ -4,12 +4,14 @@ use std::fmt;
 
 use graphsieve_graph::Budget;
 use graphsieve_nn::candle::Tensor;
-use graphsieve_nn::{GatLayer, GatShape, Linear, Parameters, Pass, append_row, max_over_nodes};
+use graphsieve_nn::check::{require, require_within};
+use graphsieve_nn::{
+    GatLayer, GatShape, Linear, Parameters, Pass, Result, append_row, max_over_nodes,
+};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::encoding::Input;
-use crate::error::{Result, require};
 
 const MAX_LAYERS: usize = 8;
 const MAX_WIDTH: usize = 1024;
@@ -17,66 +19,65 @@ const MAX_WIDTH: usize = 1024;
 const NODES_AT_ONCE: usize = 256;
 
 /// The sizes of a network.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Architecture {
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Design {
     /// The number of attention layers. Each has a linear skip connection and ends with an ELU.
     pub layers: usize,
     /// The heads of each layer.
     pub heads: usize,
-    /// The outputs of each head.
-    pub units: usize,
+    /// The width of each layer, which the heads must divide.
+    pub width: usize,
     /// The widths of the perceptron's hidden layers.
-    pub dense: Vec<usize>,
+    pub dense_widths: Vec<usize>,
 }
 
-impl Default for Architecture {
+impl Default for Design {
     /// The shipped model's.
     fn default() -> Self {
-        Self { layers: 2, heads: 4, units: 4, dense: vec![32, 16, 8] }
+        Self { layers: 2, heads: 4, width: 16, dense_widths: vec![32, 16, 8] }
     }
 }
 
-impl Architecture {
-    /// Two layers of 5 heads and 10 units, and a perceptron that narrows from 100.
+impl Design {
+    /// Two layers of 5 heads, 50 wide, and a perceptron that narrows from 100.
     pub fn published() -> Self {
-        Self { layers: 2, heads: 5, units: 10, dense: vec![100, 50, 25] }
+        Self { layers: 2, heads: 5, width: 50, dense_widths: vec![100, 50, 25] }
     }
 
-    /// Whether a network of these sizes can be built.
-    pub fn check(&self) -> Result<()> {
-        let mut widths = self.dense.iter().copied().chain([self.heads.saturating_mul(self.units)]);
-        let is_shallow = (1..=MAX_LAYERS).contains(&self.layers) && self.dense.len() <= MAX_LAYERS;
-        require(is_shallow && widths.all(|width| (1..=MAX_WIDTH).contains(&width)), || {
-            format!(
-                "a network has 1 to {MAX_LAYERS} layers of each kind, each 1 to {MAX_WIDTH} wide"
-            )
-        })
+    pub(crate) fn check(&self) -> Result<()> {
+        let Self { layers, heads, width, ref dense_widths } = *self;
+        require_within("layers", layers, 1..=MAX_LAYERS)?;
+        require_within("heads", heads, 1..=MAX_WIDTH)?;
+        require_within("width", width, 1..=MAX_WIDTH)?;
+        let problem = format_args!("{heads} heads do not divide a width of {width}");
+        require(width.is_multiple_of(heads), "heads", problem)?;
+        let problem = format_args!("expected at most {MAX_LAYERS} layers");
+        require(dense_widths.len() <= MAX_LAYERS, "dense_widths", problem)?;
+        dense_widths
+            .iter()
+            .try_for_each(|&width| require_within("dense_widths", width, 1..=MAX_WIDTH))
     }
 }
 
-impl fmt::Display for Architecture {
+impl fmt::Display for Design {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { layers, heads, units, dense } = self;
-        write!(formatter, "{layers} × ({heads} heads of {units} units), then {dense:?}")
+        let Self { layers, heads, width, dense_widths } = self;
+        write!(formatter, "{layers} × ({heads} heads, {width} wide), then {dense_widths:?}")
     }
 }
 
 pub(crate) struct Network {
     pub parameters: Parameters,
-    pub architecture: Architecture,
+    pub design: Design,
     inputs: usize,
     attention: Vec<GatLayer>,
     dense: Vec<Linear>,
 }
 
 impl Network {
-    pub fn new(
-        inputs: usize,
-        architecture: Architecture,
-        mut parameters: Parameters,
-    ) -> Result<Self> {
-        architecture.check()?;
-        let Architecture { layers, heads, units, .. } = architecture;
+    pub fn new(inputs: usize, design: Design, mut parameters: Parameters) -> Result<Self> {
+        design.check()?;
+        let (layers, heads, units) = (design.layers, design.heads, design.width / design.heads);
         let (mut attention, mut dense, mut width) = (Vec::new(), Vec::new(), inputs);
         for index in 0..layers {
             let shape = GatShape { inputs: width, heads, units, skip: true, elu: true };
@@ -84,20 +85,15 @@ impl Network {
             width = shape.outputs();
         }
         width *= 2;
-        for (index, &outputs) in architecture.dense.iter().chain(&[1]).enumerate() {
+        for (index, &outputs) in design.dense_widths.iter().chain(&[1]).enumerate() {
             dense.push(Linear::new(&mut parameters, &format!("dense.{index}"), width, outputs)?);
             width = outputs;
         }
-        Ok(Self { parameters, architecture, inputs, attention, dense })
+        Ok(Self { parameters, design, inputs, attention, dense })
     }
 
     /// A logit for each of at least one node, with dropout between the attention layers.
-    pub fn logits(
-        &self,
-        input: &Input,
-        dropout: f32,
-        pass: &mut Pass,
-    ) -> graphsieve_nn::Result<Tensor> {
+    pub fn logits(&self, input: &Input, dropout: f32, pass: &mut Pass) -> Result<Tensor> {
         let mut embeddings = self.features(input.values.clone())?;
         for (index, layer) in self.attention.iter().enumerate() {
             embeddings = pass.dropout(&embeddings, if index == 0 { 0.0 } else { dropout })?;
@@ -131,17 +127,12 @@ impl Network {
         Ok(budget.exhausted().is_none().then_some(logits))
     }
 
-    fn features(&self, values: Vec<f32>) -> graphsieve_nn::Result<Tensor> {
+    fn features(&self, values: Vec<f32>) -> Result<Tensor> {
         let shape = (values.len() / self.inputs, self.inputs);
         Ok(Tensor::from_vec(values, shape, self.parameters.device())?)
     }
 
-    fn perceptron(
-        &self,
-        embeddings: &Tensor,
-        pooled: &Tensor,
-        pass: &Pass,
-    ) -> graphsieve_nn::Result<Tensor> {
+    fn perceptron(&self, embeddings: &Tensor, pooled: &Tensor, pass: &Pass) -> Result<Tensor> {
         let mut values = self.dense[0].forward(&append_row(embeddings, pooled, pass)?, pass)?;
         for layer in &self.dense[1..] {
             values = layer.forward(&pass.relu(&values)?, pass)?;

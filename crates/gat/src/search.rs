@@ -6,8 +6,8 @@ use std::time::Duration;
 use graphsieve_exact::clique::CliqueSearch;
 use graphsieve_exact::{Enumeration, Progress, SimdLevel};
 use graphsieve_graph::{Budget, CancelToken, Graph, Node, Status};
+use graphsieve_nn::Result;
 
-use crate::error::Result;
 use crate::scores::check_threshold;
 use crate::{Pruned, Scores, descent};
 
@@ -18,6 +18,18 @@ const MOST_COUNTED: u64 = 1 << 20;
 ///
 /// By default the threshold [descends](crate::descend). Time and space are those of
 /// [`CliqueSearch`]: on the pruned graphs, and in certified mode on the whole one too.
+///
+/// ```
+/// use graphsieve_gat::{PrunedSearch, Scores};
+///
+/// // These scores favour the wrong edge. Only certified mode makes up for that.
+/// let graph = graphsieve_graph::Graph::from_edges(4, [(0, 1), (1, 2), (2, 0), (2, 3)])?;
+/// let scores = Scores::new(vec![0.1, 0.1, 0.9, 0.9])?;
+/// let search = PrunedSearch::new(&graph, &scores)?.threshold(0.5)?;
+/// assert_eq!(search.count_heuristic().clique, [2, 3]);
+/// assert_eq!(search.certified().search.maximum().nodes, [0, 1, 2]);
+/// # Ok::<(), graphsieve_nn::ModelError>(())
+/// ```
 #[derive(Clone)]
 #[must_use]
 pub struct PrunedSearch<'a> {

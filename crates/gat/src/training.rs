@@ -2,22 +2,22 @@
 
 use graphsieve_graph::save::Checksum;
 use graphsieve_nn::candle::Tensor;
+use graphsieve_nn::check::{require, require_dropout};
 use graphsieve_nn::metrics::{Separation, mean};
 use graphsieve_nn::{
-    Epoch, History, Parameters, Pass, Run, Schedule, Stop, Task, Trainer, Validation, WeightDecay,
-    loss,
+    Epoch, History, Parameters, Pass, Result, Run, Schedule, Stop, Task, Trainer, Validation,
+    WeightDecay, loss,
 };
 use serde::Serialize;
 
 use crate::dataset::Example;
-use crate::error::{GatError, Result, require};
-use crate::{Architecture, Dataset, Model, excess};
+use crate::{Dataset, Design, Model, excess};
 
 /// Trains models on a [`Dataset`], and picks the best on its validation graphs.
 ///
-/// The defaults are the published ones: Adam at 0.003 with weight decay 0.0001, cross-entropy with
-/// the two classes weighed equally in each graph, dropout 0.3, 8 graphs a batch, and 200 epochs,
-/// stopping after 50 without gain.
+/// The defaults are the shipped model's: 60 epochs of one cycle of Adam up to 0.01, with weight
+/// decay 0.0001, 8 graphs a batch, no dropout, and a cross-entropy of [balance](Self::balance) ½.
+/// An epoch's time is linear in the nodes and edges of all graphs, and its space in those of a batch.
 ///
 /// ```
 /// use graphsieve_gat::{Dataset, Encoding, Training, training_graph};
@@ -28,12 +28,13 @@ use crate::{Architecture, Dataset, Model, excess};
 /// }
 /// let trained = Training::new(&data).epochs(2).run(|_, epoch| println!("{epoch:?}"))?;
 /// assert!(trained.test.is_some_and(|test| test.excess >= 1.0));
-/// # Ok::<(), graphsieve_gat::GatError>(())
+/// # Ok::<(), graphsieve_nn::ModelError>(())
 /// ```
 #[derive(Clone)]
+#[must_use]
 pub struct Training<'a> {
     data: &'a Dataset,
-    grid: Vec<Architecture>,
+    grid: Vec<Design>,
     learning_rate: f64,
     anneal: bool,
     dropout: f32,
@@ -58,12 +59,12 @@ pub struct Quality {
     pub excess: f64,
 }
 
-/// One architecture's run.
+/// One design's run.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Trial {
     /// Its sizes.
-    pub architecture: Architecture,
+    pub design: Design,
     /// Its epochs.
     pub history: History,
     /// The scores of the weights that were kept, if there are validation graphs.
@@ -75,7 +76,7 @@ pub struct Trial {
 pub struct Trained {
     /// The model of the highest sum of balanced accuracy and ROC AUC in validation.
     pub model: Model,
-    /// Every architecture that was tried. If the search was cancelled, the last history says so.
+    /// Every design that was tried. If the search was cancelled, the last history says so.
     pub trials: Vec<Trial>,
     /// The model's place among the trials.
     pub chosen: usize,
@@ -84,34 +85,37 @@ pub struct Trained {
 }
 
 impl<'a> Training<'a> {
-    /// Trains the default architecture, from seed 0, on the CPU.
+    /// Trains the default design, from seed 0, on the CPU.
     pub fn new(data: &'a Dataset) -> Self {
         Self {
             data,
-            grid: vec![Architecture::default()],
-            learning_rate: 0.003,
-            anneal: false,
-            dropout: 0.3,
-            balance: 1.0,
-            run: Run::new(200, 8, Some(50)),
+            grid: vec![Design::default()],
+            learning_rate: 0.01,
+            anneal: true,
+            dropout: 0.0,
+            balance: 0.5,
+            run: Run::new(60, 8, Some(50)),
         }
     }
 
     graphsieve_nn::run_setters!();
 
-    /// Sets the architectures to try. The second adds `.2` to the name of a checkpoint, and so on.
-    pub fn grid(self, grid: Vec<Architecture>) -> Self {
+    /// Follows the published protocol: a constant rate of 0.003, the two classes weighed equally,
+    /// dropout 0.3, and 200 epochs, stopping after 50 without gain.
+    pub fn published(self) -> Self {
+        let published =
+            Self { learning_rate: 0.003, anneal: false, dropout: 0.3, balance: 1.0, ..self };
+        published.epochs(200).patience(50)
+    }
+
+    /// Sets the designs to try. The second adds `.2` to the name of a checkpoint, and so on.
+    pub fn grid(self, grid: Vec<Design>) -> Self {
         Self { grid, ..self }
     }
 
-    /// Sets the learning rate.
+    /// Sets the learning rate, or the peak of its cycle.
     pub fn learning_rate(self, learning_rate: f64) -> Self {
         Self { learning_rate, ..self }
-    }
-
-    /// Whether the rate rises to that value and then falls to 0, in place of staying there.
-    pub fn anneal(self, anneal: bool) -> Self {
-        Self { anneal, ..self }
     }
 
     /// Sets the share of values that are dropped between attention layers.
@@ -128,42 +132,39 @@ impl<'a> Training<'a> {
     /// Whether the settings are usable, which can be asked before there are any graphs.
     pub fn check(&self) -> Result<()> {
         self.data.encoding.check()?;
-        self.grid.iter().try_for_each(Architecture::check)?;
-        require(self.run.epochs > 0 && self.learning_rate > 0.0, || {
-            "the epochs and learning rate must be positive".into()
-        })?;
-        require((0.0..1.0).contains(&self.dropout) && (0.0..=1.0).contains(&self.balance), || {
-            "the dropout must lie in [0, 1), and the balance in [0, 1]".into()
-        })
+        self.grid.iter().try_for_each(Design::check)?;
+        require(!self.grid.is_empty(), "grid", "expected at least one design")?;
+        require((0.0..=1.0).contains(&self.balance), "balance", "expected a number from 0 to 1")?;
+        require_dropout(self.dropout)?;
+        self.trainer(0).check()
     }
 
-    /// Trains each architecture, shows each epoch to `observe`, and tests the best model.
-    pub fn run(&self, mut observe: impl FnMut(&Architecture, &Epoch)) -> Result<Trained> {
+    /// Trains each design, shows each epoch to `observe`, and tests the best model.
+    pub fn run(&self, mut observe: impl FnMut(&Design, &Epoch)) -> Result<Trained> {
         self.check()?;
         let [training, validation, test] = self.data.split(&self.run);
-        require(!training.is_empty(), || "there is no graph to train on".into())?;
-        require(self.grid.len() < 2 || !validation.is_empty(), || {
-            "a choice among architectures needs a validation graph".into()
-        })?;
+        require(!training.is_empty(), "graphs", "there is no graph to train on")?;
+        let can_choose = self.grid.len() == 1 || !validation.is_empty();
+        require(can_choose, "graphs", "a choice among designs needs a validation graph")?;
         let (mut trials, mut best) = (Vec::new(), None::<(f64, usize, Model)>);
-        for (index, architecture) in self.grid.iter().enumerate() {
+        for (index, design) in self.grid.iter().enumerate() {
             let encoding = self.data.encoding.clone();
             let model =
-                Model::untrained(encoding, architecture.clone(), self.run.seed, &self.run.device)?;
+                Model::untrained(encoding, design.clone(), self.run.seed, &self.run.device)?;
             let task = Fitting {
                 settings: self,
                 model: &model,
                 training: &training,
                 validation: &validation,
             };
-            let history = self.trainer(index).fit(&task, |epoch| observe(architecture, epoch))?;
+            let history = self.trainer(index).fit(&task, |epoch| observe(design, epoch))?;
             let (validation, stop) = (self.quality(&model, &validation)?, history.stop);
             let merit = validation.map_or(0.0, |scores| {
                 // These are undefined where every node that the network sees is a member.
                 let merit = scores.balanced_accuracy + scores.roc_auc;
                 if merit.is_nan() { -scores.loss } else { merit }
             });
-            trials.push(Trial { architecture: architecture.clone(), history, validation });
+            trials.push(Trial { design: design.clone(), history, validation });
             if best.as_ref().is_none_or(|(best, ..)| merit > *best) {
                 best = Some((merit, index, model));
             }
@@ -171,7 +172,7 @@ impl<'a> Training<'a> {
                 break;
             }
         }
-        let (_, chosen, model) = best.ok_or(GatError::Invalid("the grid is empty".into()))?;
+        let (_, chosen, model) = best.expect("the grid was checked not to be empty");
         Ok(Trained { test: self.quality(&model, &test)?, model, trials, chosen })
     }
 
@@ -184,12 +185,7 @@ impl<'a> Training<'a> {
     }
 
     /// One graph's loss, scaled so that its members count alike in every graph, and its logits.
-    fn loss(
-        &self,
-        model: &Model,
-        example: &Example,
-        pass: &mut Pass,
-    ) -> graphsieve_nn::Result<[Tensor; 2]> {
+    fn loss(&self, model: &Model, example: &Example, pass: &mut Pass) -> Result<[Tensor; 2]> {
         let logits = model.network.logits(&example.input, self.dropout, pass)?;
         let labels = example.is_member.iter().map(|&is_member| f32::from(is_member));
         let nodes = example.is_member.len() as f64;
@@ -200,11 +196,7 @@ impl<'a> Training<'a> {
         Ok([(loss * (nodes / (2.0 * weight * members)))?, logits])
     }
 
-    fn quality(
-        &self,
-        model: &Model,
-        examples: &[&Example],
-    ) -> graphsieve_nn::Result<Option<Quality>> {
+    fn quality(&self, model: &Model, examples: &[&Example]) -> Result<Option<Quality>> {
         let mut rows = Vec::new();
         for example in examples {
             let [loss, logits] = self.loss(model, example, &mut Pass::inference())?;
@@ -244,11 +236,11 @@ impl Task for Fitting<'_> {
             graphs.update(&example.input.graph.fingerprint().to_le_bytes());
         }
         let Training { dropout, balance, .. } = self.settings;
-        let (encoding, architecture) = (self.model.encoding(), self.model.architecture());
-        format!("{encoding:?} {architecture} {dropout} {balance} {}", graphs.finalize())
+        let (encoding, design) = (self.model.encoding(), self.model.design());
+        format!("{encoding:?} {design} {dropout} {balance} {}", graphs.finalize())
     }
 
-    fn loss(&self, batch: &[usize], pass: &mut Pass) -> graphsieve_nn::Result<Tensor> {
+    fn loss(&self, batch: &[usize], pass: &mut Pass) -> Result<Tensor> {
         let mut losses = Vec::new();
         for &index in batch {
             let [loss, _] = self.settings.loss(self.model, self.training[index], pass)?;
@@ -257,7 +249,7 @@ impl Task for Fitting<'_> {
         Ok(Tensor::stack(&losses, 0)?.mean_all()?)
     }
 
-    fn validate(&self) -> graphsieve_nn::Result<Option<Validation>> {
+    fn validate(&self) -> Result<Option<Validation>> {
         Ok(self.settings.quality(self.model, self.validation)?.map(|quality| {
             let Quality { loss, balanced_accuracy, recall, roc_auc, excess } = quality;
             let names = ["balanced_accuracy", "recall", "roc_auc", "excess"];

@@ -6,7 +6,7 @@ use std::time::Duration;
 use graphsieve_exact::clique::MaximalCliques;
 use graphsieve_exact::verify_clique;
 use graphsieve_gat::{
-    Architecture, Encoding, Model, PrunedSearch, Scores, descend, maximum_clique_members,
+    Design, Encoding, Model, PrunedSearch, Scores, descend, excess, maximum_clique_members,
     safe_reduction,
 };
 use graphsieve_graph::features::Feature;
@@ -85,7 +85,7 @@ fn odd_graphs_get_finite_scores() {
         star,
     ];
     let encoding = Encoding { features: Feature::ALL.to_vec(), screen: false };
-    let small = Architecture { layers: 1, dense: vec![4], ..Architecture::default() };
+    let small = Design { layers: 1, dense_widths: vec![4], ..Design::default() };
     for model in [shipped(), Model::untrained(encoding, small, 1, &Device::Cpu).unwrap()] {
         for graph in &graphs {
             let scores = model.scores(graph).unwrap();
@@ -121,6 +121,7 @@ fn unusable_scores_and_thresholds_are_errors() {
     assert!(Scores::new(vec![0.5, f32::NAN]).unwrap_err().to_string().contains("node 1"));
     assert!(PrunedSearch::new(&graph, &Scores::new(vec![0.5]).unwrap()).is_err());
     assert!(Scores::new(vec![0.5; 2]).unwrap().prune(&graph, 1.5).is_err());
+    assert!(excess(&[0.9, 0.1], &[true]).is_nan() && excess(&[f32::INFINITY], &[false]).is_nan());
 }
 
 #[test]

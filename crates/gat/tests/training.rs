@@ -1,6 +1,6 @@
 //! Training, the grid search and model files.
 
-use graphsieve_gat::{Architecture, Dataset, Encoding, Model, Part, Skipped, Training};
+use graphsieve_gat::{Dataset, Design, Encoding, Model, Part, Skipped, Training};
 use graphsieve_graph::{CancelToken, generate};
 use graphsieve_nn::Stop;
 use graphsieve_nn::candle::Device;
@@ -16,8 +16,9 @@ fn planted_cliques() -> Dataset {
 #[test]
 fn a_grid_search_learns_planted_cliques_and_its_model_survives_a_file() {
     let data = planted_cliques();
-    let grid = [1, 2].map(|layers| Architecture { layers, ..Architecture::default() });
-    let training = Training::new(&data).grid(grid.to_vec()).epochs(25).learning_rate(0.01);
+    let grid = [1, 2].map(|layers| Design { layers, ..Design::default() });
+    let training = Training::new(&data).published().grid(grid.to_vec());
+    let training = training.epochs(25).learning_rate(0.01);
     let trained = training.run(|_, _| {}).unwrap();
     let test = trained.test.unwrap();
     assert!(test.roc_auc > 0.97 && test.balanced_accuracy > 0.9 && test.excess < 1.5, "{test:?}");
@@ -42,7 +43,7 @@ fn a_grid_search_learns_planted_cliques_and_its_model_survives_a_file() {
 #[test]
 fn a_resumed_run_ends_like_an_unbroken_one() {
     let (data, folder) = (planted_cliques(), tempfile::tempdir().unwrap());
-    let unbroken = Training::new(&data).epochs(4);
+    let unbroken = Training::new(&data).published().epochs(4);
     let (resumable, cancel) =
         (unbroken.clone().checkpoint(folder.path().join("run")), CancelToken::new());
     let broken = resumable.clone().cancel(cancel.clone()).run(|_, _| cancel.cancel()).unwrap();
@@ -61,6 +62,10 @@ fn unusable_data_and_settings_are_errors() {
     let fault = |training: Training| training.run(|_, _| {}).err().unwrap().to_string();
     assert!(fault(Training::new(&data)).contains("no graph to train on"));
     assert!(fault(Training::new(&data).dropout(1.0)).contains("dropout"));
-    let huge = Architecture { heads: usize::MAX, ..Architecture::default() };
-    assert!(fault(Training::new(&data).grid(vec![huge])).contains("1024 wide"));
+    let huge = Design { heads: usize::MAX, ..Design::default() };
+    assert!(fault(Training::new(&data).grid(vec![huge])).contains("`heads`: expected 1 to 1024"));
+    let uneven = Design { heads: 3, ..Design::default() };
+    assert!(fault(Training::new(&data).grid(vec![uneven])).contains("do not divide"));
+    assert!(fault(Training::new(&data).grid(Vec::new())).contains("`grid`"));
+    assert!(fault(Training::new(&data).learning_rate(f64::INFINITY)).contains("`learning_rate`"));
 }

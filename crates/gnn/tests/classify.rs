@@ -116,7 +116,7 @@ fn refusals_name_the_fault() {
         assert!(error.contains(cause), "{error}");
     }
     let short = LabelledGraph { features: Array2::ones((5, 2)), ..data.clone() };
-    assert!(refusal(&short, usual(), &data.splits[0]).contains("`features` has 5 rows"));
+    assert!(refusal(&short, usual(), &data.splits[0]).contains("`features`: it has 5 rows"));
     let large = data_on(generate::grid(&[MAX_DENSE_NODES + 1], false).unwrap());
     assert!(refusal(&large, Model::Gps.settings(), &large.splits[0]).contains("all pairs"));
 }

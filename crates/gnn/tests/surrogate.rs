@@ -4,11 +4,12 @@ use graphsieve_gnn::surrogate::{
     Design, Embedder, LayerKind, Surrogate, Trained, Training, random_graphs,
 };
 use graphsieve_graph::{CancelToken, Graph, generate};
+use graphsieve_nn::ModelError;
 use graphsieve_nn::candle::Device;
 
 fn train(layer: LayerKind, epochs: usize) -> Trained {
-    let graphs = random_graphs(60, 30, &[4.0], 1).unwrap();
-    let design = Design { layer, landmarks: 3, hidden: vec![32, 16] };
+    let graphs = random_graphs(60, 15..=30, &[4.0], 1).unwrap();
+    let design = Design { layer, landmarks: 3, widths: vec![32, 16] };
     Training::new(&graphs).design(design).epochs(epochs).learning_rate(0.02).run(|_| {}).unwrap()
 }
 
@@ -16,7 +17,7 @@ fn train(layer: LayerKind, epochs: usize) -> Trained {
 fn every_kind_of_layer_beats_a_constant_and_survives_a_file() {
     let (folder, graph) = (tempfile::tempdir().unwrap(), generate::gnm(40, 80, 1).unwrap());
     for layer in LayerKind::ALL {
-        let Trained { surrogate, test, .. } = train(layer, 15);
+        let Trained { model: surrogate, test, .. } = train(layer, 15);
         assert!(test.r_squared > 0.3, "{layer}: {test:?}");
         let path = folder.path().join(layer.to_string());
         surrogate.save(&path).unwrap();
@@ -31,9 +32,8 @@ fn every_kind_of_layer_beats_a_constant_and_survives_a_file() {
 
 #[test]
 fn an_estimate_is_the_largest_gap_between_the_least_guesses() {
-    let (surrogate, graph) =
-        (train(LayerKind::Sage, 3).surrogate, generate::gnm(60, 90, 2).unwrap());
-    let embedding = Embedder::new(&surrogate).levels(3).repeats(2).embed(&graph).unwrap();
+    let (surrogate, graph) = (train(LayerKind::Sage, 3).model, generate::gnm(60, 90, 2).unwrap());
+    let embedding = Embedder::new(&surrogate).levels(3).sets(2).embed(&graph).unwrap();
     assert_eq!(embedding.sets().iter().map(Vec::len).collect::<Vec<_>>(), [1, 1, 2, 2, 4, 4]);
     let guesses = surrogate.distances(&graph, &embedding.sets().concat()).unwrap();
     let least = |node: u32| {
@@ -54,15 +54,15 @@ fn an_estimate_is_the_largest_gap_between_the_least_guesses() {
 
 #[test]
 fn odd_graphs_work_and_bad_settings_are_errors() {
-    let surrogate = train(LayerKind::Gat, 1).surrogate;
+    let surrogate = train(LayerKind::Gat, 1).model;
     let (embedder, edgeless) = (Embedder::new(&surrogate), Graph::from_edges(3, []).unwrap());
     assert_eq!(embedder.embed(&Graph::default()).unwrap().coordinates().nrows(), 0);
     assert_eq!(embedder.embed(&edgeless).unwrap().estimate(0, 1).unwrap(), None);
-    assert!(embedder.clone().repeats(0).embed(&edgeless).is_err());
+    assert!(embedder.clone().sets(0).embed(&edgeless).is_err());
     let cancel = CancelToken::new();
     cancel.cancel();
-    assert!(embedder.cancel(cancel).embed(&edgeless).is_err());
+    assert!(matches!(embedder.cancel(cancel).embed(&edgeless), Err(ModelError::Cancelled)));
     assert!(surrogate.distances(&edgeless, &[3]).is_err());
     assert!(Training::new(&[edgeless]).run(|_| {}).is_err());
-    assert!(random_graphs(3, 50, &[f64::NAN], 0).is_err());
+    assert!(random_graphs(3, 25..=50, &[f64::NAN], 0).is_err());
 }

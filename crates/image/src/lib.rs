@@ -44,12 +44,12 @@ pub enum ImageError {
     Order(usize),
 }
 
-/// The published 64×64 heat map, with levels from 0 to 255.
+/// The published 64×64 heat map, with levels from 0 to 255, in O(n + m) time and O(n) space.
 pub fn heat_map(graph: &Graph) -> Array2<u8> {
     Layers::new(graph, DEFAULT_SIZE, None).into_levels(true)
 }
 
-/// The nodes by falling degree, with ties in the order of their ids.
+/// The nodes by falling degree, with ties in the order of their ids. O(n log n) time.
 pub fn degree_order(graph: &Graph) -> Vec<Node> {
     let mut order: Vec<Node> = graph.nodes().collect();
     order.sort_by_key(|&node| Reverse(graph.degree(node)));
@@ -62,6 +62,7 @@ pub fn degree_order(graph: &Graph) -> Vec<Node> {
 /// triangle filter as wide as the shrink factor, as Pillow does it, so every edge counts.
 /// Both take O(n + m + size²) time and O(n + size²) space.
 #[derive(Debug, Clone, Copy)]
+#[must_use]
 pub struct HeatMap<'a> {
     graph: &'a Graph,
     size: usize,

@@ -23,6 +23,6 @@ pub fn write_png(levels: &Array2<u8>, writer: impl Write) -> io::Result<()> {
 }
 
 /// Like [`write_png`], to a file that is replaced atomically.
-pub fn save_png(levels: &Array2<u8>, path: &Path) -> io::Result<()> {
-    write_atomically(path, |file| write_png(levels, file))
+pub fn save_png(levels: &Array2<u8>, path: impl AsRef<Path>) -> io::Result<()> {
+    write_atomically(path.as_ref(), |file| write_png(levels, file))
 }

@@ -2,7 +2,7 @@ use candle_core::backprop::GradStore;
 use candle_core::{CpuStorage, InplaceOp3, Layout, Tensor, bail};
 
 use crate::cpu::floats;
-use crate::{Error, Parameters, Result, Tensors};
+use crate::{ModelError, Parameters, Result, Tensors};
 
 const MEAN_MEMORY: f64 = 0.9;
 const SQUARE_MEMORY: f64 = 0.999;
@@ -61,7 +61,7 @@ impl Adam {
             let (Some(slope), Some(mean), Some(square)) =
                 (slopes.get(variable), self.means.get_mut(name), self.squares.get_mut(name))
             else {
-                return Err(Error::Invalid(format!("the parameter {name} got no gradient")));
+                return Err(ModelError::Invalid(format!("the parameter {name} got no gradient")));
             };
             let (value, slope) = (variable.detach(), slope.detach().contiguous()?);
             if value.device().is_cpu() && !self.plain {

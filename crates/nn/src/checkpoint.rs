@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::parameters::matching;
-use crate::{Adam, Epoch, Error, ModelFile, Parameters, Result, Tensors};
+use crate::{Adam, Epoch, ModelError, ModelFile, Parameters, Result, Tensors};
 
 const KIND: &str = "a training checkpoint";
 
@@ -50,14 +50,16 @@ impl RunState {
         if !path.try_exists()? {
             return Ok(());
         }
-        self.load(path, parameters)
-            .map_err(|error| Error::Checkpoint { path: path.into(), reason: error.to_string() })
+        self.load(path, parameters).map_err(|error| ModelError::Checkpoint {
+            path: path.into(),
+            reason: error.to_string(),
+        })
     }
 
     fn load(&mut self, path: &Path, parameters: &Parameters) -> Result<()> {
         let ModelFile::<Config> { config, tensors } = ModelFile::load(path, KIND)?;
         if config.identity != self.identity {
-            return Err(Error::Invalid("it is from a run with other data or settings".into()));
+            return Err(ModelError::Invalid("it is from a run with other data or settings".into()));
         }
         let group = |group: &str| -> Result<Tensors> {
             let mut members = Tensors::new();

@@ -1,9 +1,11 @@
+use graphsieve_graph::GraphError;
+use graphsieve_graph::generate::ParameterError;
 use graphsieve_graph::save::Refusal;
 
-/// Why a model could not be built, trained, saved or loaded.
+/// Why a model could not be built, trained, run, saved or loaded.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-pub enum Error {
+pub enum ModelError {
     /// A tensor operation failed.
     #[error(transparent)]
     Tensor(#[from] candle_core::Error),
@@ -13,9 +15,29 @@ pub enum Error {
     /// A model file is damaged, too new, or of another kind.
     #[error(transparent)]
     Refused(#[from] Refusal),
-    /// A setting or an input is out of range.
+    /// A node is not in the graph, or a graph could not be built.
+    #[error(transparent)]
+    Graph(#[from] GraphError),
+    /// A random graph could not be made.
+    #[error(transparent)]
+    Generator(#[from] ParameterError),
+    /// A setting or argument has no meaning.
+    #[error("invalid `{name}`: {problem}")]
+    Parameter {
+        /// The setting.
+        name: &'static str,
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// The layers do not fit each other or their input.
     #[error("{0}")]
     Invalid(String),
+    /// The model gave NaN or an infinity.
+    #[error("the model's output is not a finite number")]
+    NotFinite,
+    /// The work was cancelled before it had any result.
+    #[error("cancelled")]
+    Cancelled,
     /// The checkpoint cannot be resumed, and is left as it is.
     #[error("cannot resume from {}: {reason}; remove it or name another file", path.display())]
     Checkpoint {
@@ -24,19 +46,19 @@ pub enum Error {
         /// What is wrong with it.
         reason: String,
     },
-    /// The loss stopped being a finite number.
-    #[error("the loss is not finite in epoch {epoch}; lower the learning rate")]
+    /// The loss or a weight stopped being a finite number.
+    #[error("training diverged in epoch {epoch}; lower the learning rate")]
     Diverged {
         /// The epoch, from 1.
         epoch: usize,
     },
 }
 
-impl Error {
+impl ModelError {
     pub(crate) fn damaged(reason: impl ToString) -> Self {
         Refusal::Damaged(reason.to_string()).into()
     }
 }
 
-/// A result with this crate's [`Error`].
-pub type Result<T> = std::result::Result<T, Error>;
+/// A result with this crate's [`ModelError`].
+pub type Result<T> = std::result::Result<T, ModelError>;

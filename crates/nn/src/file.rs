@@ -9,7 +9,7 @@ use safetensors::{SafeTensors, View};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, Tensors};
+use crate::{ModelError, Result, Tensors};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -26,7 +26,7 @@ const KEY: &str = "graphsieve";
 /// let bytes = ModelFile { config: vec![3, 4], tensors: Tensors::new() }.to_bytes("a toy")?;
 /// assert_eq!(ModelFile::<Vec<u8>>::from_bytes(&bytes, "a toy")?.config, [3, 4]);
 /// assert!(ModelFile::<Vec<u8>>::from_bytes(&bytes, "a tool").is_err());
-/// # Ok::<(), graphsieve_nn::Error>(())
+/// # Ok::<(), graphsieve_nn::ModelError>(())
 /// ```
 #[derive(Debug, Clone)]
 pub struct ModelFile<Config> {
@@ -80,9 +80,9 @@ impl<Config: Serialize> ModelFile<Config> {
     }
 
     /// Writes the file atomically: a failed or interrupted save leaves the old file whole.
-    pub fn save(&self, path: &Path, kind: &str) -> Result<()> {
+    pub fn save(&self, path: impl AsRef<Path>, kind: &str) -> Result<()> {
         let bytes = self.to_bytes(kind)?;
-        Ok(write_atomically(path, |file| file.write_all(&bytes))?)
+        Ok(write_atomically(path.as_ref(), |file| file.write_all(&bytes))?)
     }
 }
 
@@ -94,33 +94,33 @@ impl<Config: DeserializeOwned> ModelFile<Config> {
         if bytes.get(8).is_some_and(|&first| first != b'{') {
             return Err(other("not a safetensors file").into());
         }
-        let cut = |error| Error::damaged(format!("it is cut short or altered ({error})"));
+        let cut = |error| ModelError::damaged(format!("it is cut short or altered ({error})"));
         let (_, metadata) = SafeTensors::read_metadata(bytes).map_err(cut)?;
         let header = metadata.metadata().as_ref().and_then(|entries| entries.get(KEY));
         let header = header.ok_or_else(|| other("another program's safetensors file"))?;
-        let Versioned { version } = serde_json::from_str(header).map_err(Error::damaged)?;
+        let Versioned { version } = serde_json::from_str(header).map_err(ModelError::damaged)?;
         if version > FORMAT_VERSION {
             return Err(Refusal::Newer { found: version, supported: FORMAT_VERSION }.into());
         }
-        let header: Header = serde_json::from_str(header).map_err(Error::damaged)?;
+        let header: Header = serde_json::from_str(header).map_err(ModelError::damaged)?;
         let mut views = SafeTensors::deserialize(bytes).map_err(cut)?.tensors();
         views.sort_by(|a, b| a.0.cmp(&b.0));
         let named = views.iter().map(|(name, view)| (name.as_str(), view));
         if header.checksum_with(named) != header.checksum {
-            return Err(Error::damaged("its checksum does not match"));
+            return Err(ModelError::damaged("its checksum does not match"));
         }
         if header.kind != kind {
             return Err(other(&header.kind).into());
         }
         let tensors = views.into_iter().map(|(name, view)| Ok((name, view.load(&Device::Cpu)?)));
         Ok(Self {
-            config: serde_json::from_value(header.config).map_err(Error::damaged)?,
+            config: serde_json::from_value(header.config).map_err(ModelError::damaged)?,
             tensors: tensors.collect::<Result<_>>()?,
         })
     }
 
     /// Like [`ModelFile::from_bytes`], from a path.
-    pub fn load(path: &Path, kind: &str) -> Result<Self> {
+    pub fn load(path: impl AsRef<Path>, kind: &str) -> Result<Self> {
         Self::from_bytes(&std::fs::read(path)?, kind)
     }
 }

@@ -1,6 +1,6 @@
 use candle_core::Tensor;
 
-use crate::{Error, Parameters, Result};
+use crate::{ModelError, Parameters, Result};
 
 /// Compares the gradient of `loss` with finite differences of `step`, for testing layers.
 ///
@@ -19,7 +19,7 @@ pub fn gradient_error(
     for (name, variable) in parameters.iter() {
         let gradient = gradients
             .get(variable)
-            .ok_or_else(|| Error::Invalid(format!("the parameter {name} got no gradient")))?;
+            .ok_or_else(|| ModelError::Invalid(format!("the parameter {name} got no gradient")))?;
         let gradient: Vec<f32> = gradient.flatten_all()?.to_vec1()?;
         let original: Vec<f32> = variable.flatten_all()?.to_vec1()?;
         let loss_with = |index: usize, change: f32| -> Result<f64> {

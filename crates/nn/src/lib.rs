@@ -35,15 +35,17 @@
 //! let trainer = Trainer::new(200).schedule(Schedule::Constant(0.1));
 //! let history = trainer.fit(&Doubling(parameters, line), |_| {})?;
 //! assert!(history.epochs[199].training_loss < 1e-3);
-//! # Ok::<(), graphsieve_nn::Error>(())
+//! # Ok::<(), graphsieve_nn::ModelError>(())
 //! ```
 
 mod adam;
 mod aggregate;
+pub mod check;
 mod checkpoint;
 mod conv;
 mod cpu;
 mod error;
+mod exp;
 mod file;
 mod gat;
 mod gradient_check;
@@ -63,7 +65,7 @@ pub use adam::{Adam, WeightDecay};
 pub use aggregate::{GinLayer, SageLayer};
 pub use candle_core as candle;
 pub use conv::{ConvShape, ConvStack};
-pub use error::{Error, Result};
+pub use error::{ModelError, Result};
 pub use file::ModelFile;
 pub use gat::{GatLayer, GatShape, append_row, max_over_nodes};
 pub use gradient_check::gradient_error;

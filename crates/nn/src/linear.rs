@@ -2,7 +2,7 @@ use candle_core::{CpuStorage, CustomOp3, Layout, Shape, Tensor};
 
 use crate::cpu::{Locked, column_sums, floats, gradient_of};
 use crate::product::Matrix;
-use crate::{Error, Features, Init, Parameters, Pass, Result};
+use crate::{Features, Init, ModelError, Parameters, Pass, Result};
 
 /// A dense layer: `input × weight + bias` over the last dimension.
 pub struct Linear {
@@ -30,7 +30,7 @@ impl Linear {
         init: Init,
     ) -> Result<Self> {
         if inputs == 0 || outputs == 0 {
-            return Err(Error::Invalid(format!("the layer {name} has a width of 0")));
+            return Err(ModelError::Invalid(format!("the layer {name} has a width of 0")));
         }
         Ok(Self {
             weight: parameters.add(&format!("{name}.weight"), (inputs, outputs), init)?,
@@ -59,7 +59,7 @@ pub(crate) fn affine(
     let (inputs, outputs) = weight.dims2()?;
     let Some((_, leading)) = input.dims().split_last().filter(|(last, _)| **last == inputs) else {
         let shape = input.shape();
-        return Err(Error::Invalid(format!("a layer of {inputs} inputs was given {shape:?}")));
+        return Err(ModelError::Invalid(format!("a layer of {inputs} inputs was given {shape:?}")));
     };
     let rows = leading.iter().product();
     let shape = Shape::from([leading, &[outputs]].concat());

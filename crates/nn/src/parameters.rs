@@ -4,7 +4,10 @@ use candle_core::{DType, Device, Shape, Tensor, Var};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::{Error, Result};
+use crate::{ModelError, Result};
+
+/// The most trainable values in a model. They take 1 GiB, and several times that in training.
+const MAX_VALUES: usize = 1 << 28;
 
 /// Tensors by name.
 pub type Tensors = BTreeMap<String, Tensor>;
@@ -21,7 +24,7 @@ pub enum Init {
 impl Init {
     /// Glorot's rule, the default of Keras and PyTorch Geometric.
     pub fn glorot(fan_in: usize, fan_out: usize) -> Self {
-        Self::Uniform((6.0 / (fan_in + fan_out) as f32).sqrt())
+        Self::Uniform((6.0 / fan_in.saturating_add(fan_out) as f32).sqrt())
     }
 }
 
@@ -54,12 +57,18 @@ impl Parameters {
 
     /// Adds a parameter. The tensor that comes back follows every later update.
     ///
-    /// Fails if the name is taken, or if the saved tensors lack it in this shape.
+    /// Fails if the name is taken, if the saved tensors lack it in this shape, or if the model
+    /// would have more than 2²⁸ values.
     pub fn add(&mut self, name: &str, shape: impl Into<Shape>, init: Init) -> Result<Tensor> {
         if self.variables.contains_key(name) {
-            return Err(Error::Invalid(format!("two parameters are named {name}")));
+            return Err(ModelError::Invalid(format!("two parameters are named {name}")));
         }
         let shape = shape.into();
+        let count = shape.dims().iter().fold(1, |count, &side| side.saturating_mul(count));
+        if count > MAX_VALUES - self.value_count() {
+            let problem = format!("with {name}, the model would have over {MAX_VALUES} weights");
+            return Err(ModelError::Invalid(problem));
+        }
         let variable = match &mut self.source {
             Source::Saved(tensors) => {
                 Var::from_tensor(&matching(tensors, name, &shape)?.to_device(&self.device)?)?
@@ -69,7 +78,7 @@ impl Parameters {
                     Init::Constant(value) => value,
                     Init::Uniform(bound) => bound * (2.0 * random.random::<f32>() - 1.0),
                 };
-                Var::from_vec((0..shape.elem_count()).map(draw).collect(), shape, &self.device)?
+                Var::from_vec((0..count).map(draw).collect(), shape, &self.device)?
             }
         };
         let tensor = variable.as_tensor().clone();
@@ -87,9 +96,17 @@ impl Parameters {
         self.variables.iter().map(|(name, variable)| (name.as_str(), variable))
     }
 
-    /// The number of trainable values.
-    pub fn value_count(&self) -> usize {
+    fn value_count(&self) -> usize {
         self.variables.values().map(|variable| variable.elem_count()).sum()
+    }
+
+    pub(crate) fn are_finite(&self) -> Result<bool> {
+        for variable in self.variables.values() {
+            if !variable.flatten_all()?.to_vec1::<f32>()?.iter().all(|value| value.is_finite()) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// A copy of the present values, which later updates leave alone.
@@ -111,5 +128,7 @@ pub(crate) fn matching<'a>(tensors: &'a Tensors, name: &str, shape: &Shape) -> R
     tensors
         .get(name)
         .filter(|tensor| tensor.shape() == shape && tensor.dtype() == DType::F32)
-        .ok_or_else(|| Error::damaged(format!("it has no f32 tensor {name} of shape {shape:?}")))
+        .ok_or_else(|| {
+            ModelError::damaged(format!("it has no f32 tensor {name} of shape {shape:?}"))
+        })
 }

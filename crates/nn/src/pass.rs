@@ -2,8 +2,9 @@ use candle_core::{CpuStorage, CustomOp1, Device, Layout, Shape, Tensor};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use crate::Result;
+use crate::check::require_dropout;
 use crate::cpu::{Locked, floats};
-use crate::{Error, Result};
 
 /// How a forward pass runs: for training or for inference, on fused or on plain operators.
 pub struct Pass {
@@ -55,9 +56,7 @@ impl Pass {
 
     /// In training, zeroes each value with probability `rate` and scales the rest to keep the mean.
     pub fn dropout(&mut self, input: &Tensor, rate: f32) -> Result<Tensor> {
-        if !(0.0..1.0).contains(&rate) {
-            return Err(Error::Invalid(format!("a dropout rate of {rate} is not in [0, 1)")));
-        }
+        require_dropout(rate)?;
         let Some(random) = self.random.as_mut().filter(|_| rate > 0.0) else {
             return Ok(input.clone());
         };

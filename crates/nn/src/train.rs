@@ -11,8 +11,9 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
+use crate::check::require;
 use crate::checkpoint::RunState;
-use crate::{Adam, Error, Parameters, Pass, Result, Schedule, WeightDecay};
+use crate::{Adam, ModelError, Parameters, Pass, Result, Schedule, WeightDecay};
 
 /// A model, its data and its loss. An example may be an image, a node or a whole graph.
 pub trait Task {
@@ -87,7 +88,11 @@ pub struct History {
 }
 
 /// Fits a [`Task`] with Adam. The same seed gives the same weights on one machine.
+///
+/// Besides the task's own needs, it keeps three more copies of the weights and the order of the
+/// examples. The [crate](crate) has an example.
 #[derive(Debug, Clone)]
+#[must_use]
 pub struct Trainer {
     epochs: usize,
     batch_size: usize,
@@ -158,11 +163,26 @@ impl Trainer {
         Self { cancel, ..self }
     }
 
+    /// Whether the settings are usable, which can be asked before there is a task.
+    pub fn check(&self) -> Result<()> {
+        require(self.epochs > 0, "epochs", "expected at least 1")?;
+        require(self.batch_size > 0, "batch_size", "expected at least 1")?;
+        require(self.patience != Some(0), "patience", "expected at least 1")?;
+        if let Schedule::Constant(rate) | Schedule::OneCycle(rate) = self.schedule {
+            let problem = format_args!("expected a finite number over 0, not {rate}");
+            require(rate.is_finite() && rate > 0.0, "learning_rate", problem)?;
+        }
+        if let WeightDecay::L2(decay) | WeightDecay::Decoupled(decay) = self.decay {
+            let problem = format_args!("expected a finite number from 0, not {decay}");
+            require(decay.is_finite() && decay >= 0.0, "weight_decay", problem)?;
+        }
+        Ok(())
+    }
+
     /// Trains the task's parameters in place, and shows each new epoch to `observe`.
     pub fn fit(&self, task: &impl Task, mut observe: impl FnMut(&Epoch)) -> Result<History> {
-        if self.batch_size == 0 || task.example_count() == 0 {
-            return Err(Error::Invalid("training needs at least one example a batch".into()));
-        }
+        self.check()?;
+        require(task.example_count() > 0, "task", "it has no example to train on")?;
         let parameters = task.parameters();
         let mut state = RunState {
             identity: String::new(),
@@ -180,7 +200,7 @@ impl Trainer {
             if done >= self.epochs {
                 break Stop::Finished;
             }
-            if stale.zip(self.patience).is_some_and(|(stale, patience)| stale >= patience.max(1)) {
+            if stale.zip(self.patience).is_some_and(|(stale, patience)| stale >= patience) {
                 break Stop::NoGain;
             }
             let Some(epoch) = self.run_epoch(task, &mut state.optimiser, done + 1)? else {
@@ -200,6 +220,10 @@ impl Trainer {
             parameters.restore(&weights)?;
             kept_epoch = number;
         }
+        // Without validation, no loss has seen the last update.
+        if !parameters.are_finite()? {
+            return Err(ModelError::Diverged { epoch: kept_epoch });
+        }
         Ok(History { epochs: state.epochs, kept_epoch, stop })
     }
 
@@ -214,7 +238,7 @@ impl Trainer {
         let mut pass = Pass::training(random.next_u64());
         let finite = |loss: f64| match loss.is_finite() {
             true => Ok(loss),
-            false => Err(Error::Diverged { epoch: number }),
+            false => Err(ModelError::Diverged { epoch: number }),
         };
         let mut total = 0.0;
         for batch in order.chunks(self.batch_size) {

@@ -14,7 +14,7 @@ fn sample() -> Result<ModelFile<(f64, String)>> {
 
 fn refusal(bytes: &[u8], kind: &str) -> Refusal {
     match ModelFile::<(f64, String)>::from_bytes(bytes, kind) {
-        Err(Error::Refused(refusal)) => refusal,
+        Err(ModelError::Refused(refusal)) => refusal,
         other => panic!("not refused: {other:?}"),
     }
 }
@@ -45,7 +45,7 @@ fn every_truncation_and_every_flipped_bit_is_refused() -> Result<()> {
         // The last digit of a number can change without changing the number.
         match ModelFile::<(f64, String)>::from_bytes(&altered, KIND) {
             Ok(same) => assert_eq!(same.to_bytes(KIND)?, bytes),
-            Err(error) => assert!(matches!(error, Error::Refused(_)), "{error}"),
+            Err(error) => assert!(matches!(error, ModelError::Refused(_)), "{error}"),
         }
     }
     Ok(())

@@ -102,3 +102,11 @@ fn metrics_have_their_known_values() {
     assert_near(scores.balanced_accuracy, (0.5 + 2.0 / 3.0) / 2.0);
     assert_near(scores.roc_auc, 4.5 / 6.0);
 }
+
+#[test]
+fn a_layer_too_large_for_memory_is_an_error() {
+    for side in [1 << 20, usize::MAX] {
+        let layer = Linear::new(&mut Parameters::seeded(0, CPU), "huge", side, side);
+        assert!(layer.err().unwrap().to_string().contains("would have over"));
+    }
+}

@@ -116,8 +116,22 @@ fn a_resumed_run_equals_an_unbroken_one() -> Result<()> {
 #[test]
 fn bad_runs_are_errors() -> Result<()> {
     let wild = trainer(5).schedule(Schedule::Constant(1e30)).fit(&Parabola::new(1)?, |_| {});
-    assert!(matches!(wild, Err(Error::Diverged { epoch: 1 })));
-    assert!(trainer(1).batch_size(0).fit(&Parabola::new(1)?, |_| {}).is_err());
+    assert!(matches!(wild, Err(ModelError::Diverged { epoch: 1 })));
+    for (bad, setting) in [
+        (trainer(0), "epochs"),
+        (trainer(1).batch_size(0), "batch_size"),
+        (trainer(1).patience(0), "patience"),
+        (trainer(1).schedule(Schedule::Constant(-0.1)), "learning_rate"),
+        (trainer(1).schedule(Schedule::OneCycle(f64::INFINITY)), "learning_rate"),
+        (trainer(1).weight_decay(WeightDecay::L2(f64::NAN)), "weight_decay"),
+    ] {
+        let error = bad.fit(&Parabola::new(1)?, |_| {}).unwrap_err();
+        assert!(matches!(error, ModelError::Parameter { name, .. } if name == setting), "{error}");
+    }
+    // Only the last update overflows, and no loss shows it.
+    let blind = Parabola { script: vec![1.0], ..Parabola::new(1)? };
+    let late = Trainer::new(1).schedule(Schedule::Constant(1e300)).fit(&blind, |_| {});
+    assert!(matches!(late, Err(ModelError::Diverged { epoch: 1 })));
     let mut task = Parabola::new(1)?;
     task.parameters.add("unused", 1, Init::Constant(0.0))?;
     assert!(trainer(1).fit(&task, |_| {}).unwrap_err().to_string().contains("unused"));

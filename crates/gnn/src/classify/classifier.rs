@@ -1,10 +1,8 @@
 //! From a data set and a graph to trained predictions.
 
 use graphsieve_graph::Node;
-use graphsieve_nn::{
-    Epoch, Error, Features, History, Parameters, Result, Schedule, SparseMatrix, Trainer,
-    WeightDecay, metrics,
-};
+use graphsieve_nn::check::require;
+use graphsieve_nn::{Epoch, Features, History, Parameters, Result, SparseMatrix, metrics};
 use graphsieve_rewire::{LabelledGraph, Rewired, Split};
 use ndarray::{Array2, Axis, concatenate};
 
@@ -13,15 +11,17 @@ use super::stack::Stack;
 use super::task::{Labelled, NodeTask};
 use super::tokens::Tokens;
 use super::transformer::TokenTransformer;
-use super::{Model, Network, Settings, laplacian_positions, require, weight_matrix};
+use super::{Model, Network, Settings, laplacian_positions, weight_matrix};
 
 /// With fewer updates in an epoch, a token model's patience runs out before it has learned.
 const FEWEST_BATCHES: usize = 4;
 /// Every batch embeds the whole graph, so more of them would make the time quadratic.
 const MOST_BATCHES: usize = 32;
 
-/// A model, prepared for one data set and one graph on its nodes. The [module](super) has an
-/// example.
+/// A model, prepared for one data set and one graph on its nodes.
+///
+/// Its predictions are not proven. For fixed sizes, an epoch takes O(n × features + m) time and
+/// space, and that of [`Model::Gps`] another O(n²) time. The [module](super) has an example.
 pub struct Classifier<'a> {
     data: &'a LabelledGraph,
     settings: Settings,
@@ -62,16 +62,14 @@ impl<'a> Classifier<'a> {
         settings.check()?;
         let node_count = graph.graph().node_count();
         for (name, rows) in [("features", data.features.nrows()), ("classes", data.classes.len())] {
-            require(rows == node_count, || {
-                format!("`{name}` has {rows} rows, but the graph has {node_count} nodes")
-            })?;
+            let problem = format_args!("it has {rows} rows, but the graph has {node_count} nodes");
+            require(rows == node_count, name, problem)?;
         }
-        require(settings.model != Model::Gps || node_count <= MAX_DENSE_NODES, || {
-            format!(
-                "gps attends between all pairs of nodes, and takes at most {MAX_DENSE_NODES}; \
-                 this graph has {node_count}, so choose gcn, nag, vcr or cr"
-            )
-        })?;
+        let problem = format_args!(
+            "gps attends between all pairs of nodes, and takes at most {MAX_DENSE_NODES}; \
+             this graph has {node_count}, so choose gcn, nag, vcr or cr"
+        );
+        require(settings.model != Model::Gps || node_count <= MAX_DENSE_NODES, "model", problem)?;
         let convolution = || weight_matrix(graph)?.normalized();
         let structure = match settings.model {
             Model::Mlp => Structure::Nothing,
@@ -110,14 +108,7 @@ impl<'a> Classifier<'a> {
         let (network, batch_size) = self.network(&mut parameters, &train)?;
         let validation = Labelled::new(&split.validation, classes);
         let task = NodeTask { parameters, network, batch_size, train, validation };
-        let history = Trainer::new(settings.epochs)
-            .batch_size(batch_size)
-            .schedule(Schedule::Constant(settings.learning_rate))
-            .weight_decay(WeightDecay::L2(settings.weight_decay))
-            .patience(settings.patience)
-            .seed(settings.seed)
-            .cancel(settings.cancel.clone())
-            .fit(&task, observe)?;
+        let history = settings.trainer().batch_size(batch_size).fit(&task, observe)?;
 
         let nodes: Vec<Node> = (0..classes.len() as Node).collect();
         let predictions: Vec<u32> = task.infer(&nodes)?.argmax(1)?.to_vec1()?;
@@ -163,13 +154,13 @@ impl<'a> Classifier<'a> {
     }
 
     fn check(&self, split: &Split) -> Result<()> {
-        require(!split.train.is_empty(), || "the split has no training nodes".into())?;
+        require(!split.train.is_empty(), "split", "it has no training nodes")?;
         let mut is_used = vec![false; self.data.classes.len()];
         for &node in split.train.iter().chain(&split.validation).chain(&split.test) {
-            let unknown = || Error::Invalid(format!("the split names the unknown node {node}"));
-            let was_used =
-                std::mem::replace(is_used.get_mut(node as usize).ok_or_else(unknown)?, true);
-            require(!was_used, || format!("the split names node {node} twice"))?;
+            let at = node as usize;
+            require(at < is_used.len(), "split", format_args!("it names the unknown node {node}"))?;
+            require(!is_used[at], "split", format_args!("it names node {node} twice"))?;
+            is_used[at] = true;
         }
         Ok(())
     }
@@ -181,8 +172,8 @@ impl<'a> Classifier<'a> {
 fn rescaled(features: &Array2<f32>) -> Result<Array2<f32>> {
     const ROW_LENGTH: f64 = 4.0;
     let is_finite = features.iter().all(|value| value.is_finite());
-    require(is_finite, || "`features` has a value that is not finite".into())?;
-    let reaches = features.fold_axis(ndarray::Axis(0), 0.0, |reach, value| value.abs().max(*reach));
+    require(is_finite, "features", "a value is not finite")?;
+    let reaches = features.fold_axis(Axis(0), 0.0, |reach, value| value.abs().max(*reach));
     let mut sorted: Vec<f32> = reaches.iter().copied().filter(|&reach| reach > 0.0).collect();
     sorted.sort_by(f32::total_cmp);
     let median = sorted.get(sorted.len().saturating_sub(1) / 2).copied().unwrap_or(1.0);

@@ -38,7 +38,7 @@ pub use settings::{Model, Settings};
 
 use graphsieve_graph::Node;
 use graphsieve_nn::candle::Tensor;
-use graphsieve_nn::{Error, Pass, Result, SparseMatrix};
+use graphsieve_nn::{Pass, Result, SparseMatrix};
 use graphsieve_rewire::Rewired;
 
 /// A network that is bound to its graph and features.
@@ -55,8 +55,4 @@ fn rows_of(all: &Tensor, nodes: &[Node]) -> Result<Tensor> {
 fn weight_matrix(graph: &Rewired) -> Result<SparseMatrix> {
     let row = |node| graph.neighbors(node).map(|(other, weight)| (other, weight as f32));
     SparseMatrix::from_rows(graph.graph().node_count(), graph.graph().nodes().map(row))
-}
-
-fn require(holds: bool, problem: impl FnOnce() -> String) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Invalid(problem())) }
 }

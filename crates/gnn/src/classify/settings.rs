@@ -5,9 +5,8 @@ use std::str::FromStr;
 
 use graphsieve_graph::CancelToken;
 use graphsieve_nn::candle::Device;
-use graphsieve_nn::{Error, Result};
-
-use super::require;
+use graphsieve_nn::check::{require_dropout, require_within};
+use graphsieve_nn::{ModelError, Result, Schedule, Trainer, WeightDecay};
 
 /// A kind of node classifier.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -79,13 +78,13 @@ impl fmt::Display for Model {
 }
 
 impl FromStr for Model {
-    type Err = Error;
+    type Err = ModelError;
 
     fn from_str(name: &str) -> Result<Self> {
         Self::ALL.into_iter().find(|model| model.name().eq_ignore_ascii_case(name)).ok_or_else(
             || {
                 let known = Self::ALL.map(Self::name).join(", ");
-                Error::Invalid(format!("there is no model {name:?}; the models are {known}"))
+                ModelError::Parameter { name: "model", problem: format!("the models are {known}") }
             },
         )
     }
@@ -126,29 +125,23 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub(super) fn check(&self) -> Result<()> {
-        let sizes = [
-            ("width", self.width, 4096),
-            ("layers", self.layers, 64),
-            ("heads", self.heads, 4096),
-            ("hops", self.hops, 16),
-            ("batch_size", self.batch_size, usize::MAX),
-            ("epochs", self.epochs, usize::MAX),
-            ("patience", self.patience, usize::MAX),
-        ];
-        for (name, value, most) in sizes {
-            require(value > 0, || format!("`{name}` must be at least 1"))?;
-            require(value <= most, || format!("`{name}` is {value}, but can be at most {most}"))?;
-        }
-        let rates = [
-            ("dropout", f64::from(self.dropout), 0.0..1.0, "from 0, under 1"),
-            ("learning_rate", self.learning_rate, f64::MIN_POSITIVE..f64::INFINITY, "over 0"),
-            ("weight_decay", self.weight_decay, 0.0..f64::INFINITY, "from 0"),
-        ];
-        rates.into_iter().try_for_each(|(name, value, range, expected)| {
-            require(range.contains(&value), || {
-                format!("`{name}` is {value}; expected a number {expected}")
-            })
-        })
+    /// Whether the settings are usable, which can be asked before there are any data.
+    pub fn check(&self) -> Result<()> {
+        require_within("width", self.width, 1..=4096)?;
+        require_within("layers", self.layers, 1..=64)?;
+        require_within("heads", self.heads, 1..=4096)?;
+        require_within("hops", self.hops, 1..=16)?;
+        require_dropout(self.dropout)?;
+        self.trainer().check()
+    }
+
+    pub(super) fn trainer(&self) -> Trainer {
+        Trainer::new(self.epochs)
+            .batch_size(self.batch_size)
+            .schedule(Schedule::Constant(self.learning_rate))
+            .weight_decay(WeightDecay::L2(self.weight_decay))
+            .patience(self.patience)
+            .seed(self.seed)
+            .cancel(self.cancel.clone())
     }
 }

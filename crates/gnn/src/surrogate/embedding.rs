@@ -1,13 +1,14 @@
 //! From guesses at the distances to landmarks, to guesses at the distance of any pair.
 
 use graphsieve_graph::{CancelToken, Components, Graph, GraphError, Node};
-use graphsieve_nn::Result;
+use graphsieve_nn::check::require_within;
+use graphsieve_nn::{ModelError, Result};
 use ndarray::Array2;
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Surrogate, invalid, require};
+use super::Surrogate;
 
 /// Each further level doubles the number of passes.
 const DEFAULT_MAX_LEVELS: usize = 9;
@@ -25,7 +26,8 @@ pub struct Estimate {
 /// Makes an [`Embedding`] from random sets of 1, 2, 4, ... landmarks.
 ///
 /// The landmarks are nodes of degree over 1, if there are any. It takes one pass of O(n + m) time
-/// for every [`landmarks`](super::Design::landmarks) of them, and O(n × sets + m) space.
+/// for every [`landmarks`](super::Design::landmarks) of them, and O(n × sets + m) space. The
+/// [module](super) has an example.
 #[derive(Clone)]
 #[must_use]
 pub struct Embedder<'a> {
@@ -58,7 +60,7 @@ impl<'a> Embedder<'a> {
     }
 
     /// Sets the number of sets of each size. There can be 256 sets in all.
-    pub fn repeats(self, repeats: usize) -> Self {
+    pub fn sets(self, repeats: usize) -> Self {
         Self { repeats, ..self }
     }
 
@@ -67,7 +69,7 @@ impl<'a> Embedder<'a> {
         Self { seed, ..self }
     }
 
-    /// Fails before the next pass once `cancel` is cancelled.
+    /// Fails with [`ModelError::Cancelled`], before the next pass, once `cancel` is cancelled.
     pub fn cancel(self, cancel: CancelToken) -> Self {
         Self { cancel, ..self }
     }
@@ -89,7 +91,9 @@ impl<'a> Embedder<'a> {
         for (done, (landmarks, columns)) in
             (1..).zip(landmarks.chunks(width).zip(columns.chunks(width)))
         {
-            require(!self.cancel.is_cancelled(), "cancelled")?;
+            if self.cancel.is_cancelled() {
+                return Err(ModelError::Cancelled);
+            }
             let guesses = self.surrogate.predict(&prepared, landmarks)?;
             for (mut row, guesses) in coordinates.rows_mut().into_iter().zip(guesses.chunks(width))
             {
@@ -103,9 +107,8 @@ impl<'a> Embedder<'a> {
     fn draw(&self, graph: &Graph) -> Result<Vec<Vec<Node>>> {
         let published = (graph.node_count() as f64).ln() as usize + 1;
         let levels = self.levels.unwrap_or(published.min(DEFAULT_MAX_LEVELS));
-        let fits =
-            levels <= MAX_LEVELS && (1..=MAX_SETS).contains(&levels.saturating_mul(self.repeats));
-        require(fits, "an embedding has 1 to 20 levels, and 1 to 256 sets in all")?;
+        require_within("levels", levels, 1..=MAX_LEVELS)?;
+        require_within("sets", self.repeats, 1..=MAX_SETS / levels)?;
         let mut pool: Vec<Node> = graph.nodes().filter(|&node| graph.degree(node) > 1).collect();
         if pool.is_empty() {
             pool.extend(graph.nodes());
@@ -132,8 +135,8 @@ impl Embedding {
     pub fn estimate(&self, u: Node, v: Node) -> Result<Option<Estimate>> {
         let labels = self.components.labels();
         let component = |node: Node| {
-            let unknown = || invalid(GraphError::UnknownNode { node, node_count: labels.len() });
-            labels.get(node as usize).ok_or_else(unknown)
+            let unknown = GraphError::UnknownNode { node, node_count: labels.len() };
+            labels.get(node as usize).ok_or(unknown)
         };
         if component(u)? != component(v)? {
             return Ok(None);

@@ -8,11 +8,11 @@
 //! ```
 //! use graphsieve_gnn::surrogate::{Embedder, Training, random_graphs};
 //!
-//! let graphs = random_graphs(12, 50, &[4.0], 1)?;
+//! let graphs = random_graphs(12, 25..=50, &[4.0], 1)?;
 //! let trained = Training::new(&graphs).epochs(2).run(|epoch| println!("{epoch:?}"))?;
-//! let embedding = Embedder::new(&trained.surrogate).embed(&graphs[0])?;
+//! let embedding = Embedder::new(&trained.model).embed(&graphs[0])?;
 //! assert!(embedding.estimate(0, 1)?.is_some_and(|guess| guess.hops >= 1.0));
-//! # Ok::<(), graphsieve_nn::Error>(())
+//! # Ok::<(), graphsieve_nn::ModelError>(())
 //! ```
 
 mod embedding;
@@ -20,14 +20,5 @@ mod network;
 mod training;
 
 pub use embedding::{Embedder, Embedding, Estimate};
-use graphsieve_nn::{Error, Result};
 pub use network::{Design, LayerKind, Surrogate};
 pub use training::{Trained, Training, random_graphs};
-
-fn invalid(reason: impl ToString) -> Error {
-    Error::Invalid(reason.to_string())
-}
-
-fn require(holds: bool, reason: &str) -> Result<()> {
-    if holds { Ok(()) } else { Err(invalid(reason)) }
-}

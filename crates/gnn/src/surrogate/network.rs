@@ -7,16 +7,17 @@ use std::sync::Arc;
 
 use graphsieve_graph::{Graph, Node};
 use graphsieve_nn::candle::{Device, Tensor};
+use graphsieve_nn::check::{require, require_within};
 use graphsieve_nn::{
-    GatLayer, GatShape, GcnLayer, GinLayer, ModelFile, Parameters, Pass, Result, SageLayer,
-    SparseMatrix,
+    GatLayer, GatShape, GcnLayer, GinLayer, ModelError, ModelFile, Parameters, Pass, Result,
+    SageLayer, SparseMatrix,
 };
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::{invalid, require};
-
 const KIND: &str = "a distance surrogate";
+const MAX_LAYERS: usize = 32;
+const MAX_WIDTH: usize = 1024;
 /// Scales the sums over neighbours, which would otherwise grow by the degree in every layer of a
 /// new network and stall its training.
 const NEIGHBOR_WEIGHT: f32 = 0.2;
@@ -49,11 +50,12 @@ impl fmt::Display for LayerKind {
 }
 
 impl FromStr for LayerKind {
-    type Err = &'static str;
+    type Err = ModelError;
 
-    fn from_str(name: &str) -> std::result::Result<Self, Self::Err> {
-        let known = Self::ALL.into_iter().find(|kind| kind.to_string() == name);
-        known.ok_or("expected gcn, sage, gin or gat")
+    fn from_str(name: &str) -> Result<Self> {
+        let known = Self::ALL.into_iter().find(|kind| kind.to_string().eq_ignore_ascii_case(name));
+        let problem = "expected gcn, sage, gin or gat".into();
+        known.ok_or(ModelError::Parameter { name: "layer", problem })
     }
 }
 
@@ -65,13 +67,14 @@ pub struct Design {
     /// How many landmarks it takes at a time, which is the width of its input and output.
     pub landmarks: usize,
     /// The widths between the layers.
-    pub hidden: Vec<usize>,
+    #[serde(rename = "hidden")]
+    pub widths: Vec<usize>,
 }
 
 impl Default for Design {
     /// The published sizes for graphs of 100 nodes, with GraphSAGE layers.
     fn default() -> Self {
-        Self { layer: LayerKind::Sage, landmarks: 10, hidden: vec![128, 64, 32, 16] }
+        Self { layer: LayerKind::Sage, landmarks: 10, widths: vec![128, 64, 32, 16] }
     }
 }
 
@@ -97,9 +100,14 @@ pub struct Surrogate {
 
 impl Surrogate {
     pub(super) fn new(design: Design, mut parameters: Parameters) -> Result<Self> {
-        let widths = [&[design.landmarks], &design.hidden[..], &[design.landmarks]].concat();
-        let fits = design.hidden.len() <= 32 && widths.iter().all(|w| (1..=1024).contains(w));
-        require(fits, "a surrogate has up to 32 hidden layers, and widths from 1 to 1024")?;
+        require_within("landmarks", design.landmarks, 1..=MAX_WIDTH)?;
+        let problem = format_args!("expected at most {MAX_LAYERS} of them");
+        require(design.widths.len() <= MAX_LAYERS, "widths", problem)?;
+        design
+            .widths
+            .iter()
+            .try_for_each(|&width| require_within("width", width, 1..=MAX_WIDTH))?;
+        let widths = [&[design.landmarks], &design.widths[..], &[design.landmarks]].concat();
         let mut layers = Vec::new();
         for (index, &[inputs, outputs]) in widths.array_windows().enumerate() {
             let (weights, name) = (&mut parameters, &format!("layer.{index}"));
@@ -118,13 +126,13 @@ impl Surrogate {
     }
 
     /// Reads a saved model, or says that the file is damaged, newer or of another kind.
-    pub fn load(path: &Path, device: &Device) -> Result<Self> {
+    pub fn load(path: impl AsRef<Path>, device: &Device) -> Result<Self> {
         let ModelFile { config, tensors } = ModelFile::load(path, KIND)?;
         Self::new(config, Parameters::saved(tensors, device))
     }
 
     /// Writes the model atomically, as a safetensors file that carries its design.
-    pub fn save(&self, path: &Path) -> Result<()> {
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         ModelFile { config: &self.design, tensors: self.parameters.snapshot()? }.save(path, KIND)
     }
 
@@ -134,9 +142,10 @@ impl Surrogate {
     }
 
     /// Its guess at each node's distance to each landmark, with a row for each node. A landmark's
-    /// own entry is 0. Every [`Design::landmarks`] landmarks cost one pass of O(n + m) time.
+    /// own entry is 0. Every [`Design::landmarks`] landmarks cost one pass of O(n + m) time and
+    /// space, besides the table.
     pub fn distances(&self, graph: &Graph, landmarks: &[Node]) -> Result<Array2<f32>> {
-        graph.check_nodes(landmarks).map_err(invalid)?;
+        graph.check_nodes(landmarks)?;
         let (prepared, width) = (self.prepare(graph.clone())?, self.design.landmarks);
         let mut table = Array2::zeros((graph.node_count(), landmarks.len()));
         let parts = table.axis_chunks_iter_mut(ndarray::Axis(1), width);
@@ -162,10 +171,9 @@ impl Surrogate {
         let mut pass = Pass::inference();
         let outputs = self.forward(prepared, landmarks, 0.0, &mut pass)?;
         let guesses: Vec<f32> = pass.relu(&outputs)?.flatten_all()?.to_vec1()?;
-        require(
-            guesses.iter().all(|x| x.is_finite()),
-            "the model's output is not a finite number",
-        )?;
+        if !guesses.iter().all(|guess| guess.is_finite()) {
+            return Err(ModelError::NotFinite);
+        }
         Ok(guesses)
     }
 

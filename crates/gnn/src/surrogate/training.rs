@@ -1,11 +1,13 @@
 //! Fitting a surrogate to breadth-first search.
 
 use std::f64::consts::PI;
+use std::ops::RangeInclusive;
 
 use graphsieve_exact::landmark::nearest_source;
 use graphsieve_graph::save::Checksum;
 use graphsieve_graph::{Graph, Node, generate};
 use graphsieve_nn::candle::Tensor;
+use graphsieve_nn::check::{require, require_dropout};
 use graphsieve_nn::metrics::Regression;
 use graphsieve_nn::{
     Epoch, History, Parameters, Pass, Result, Run, Schedule, Task, Validation, WeightDecay, loss,
@@ -14,27 +16,27 @@ use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::network::Prepared;
-use super::{Design, Surrogate, invalid, require};
+use super::{Design, Surrogate};
 
-/// The largest components of `count` graphs G(n, λ/n), with n from half of `nodes` to all, and each
-/// λ of `mean_degrees` in turn.
+/// The largest components of `count` graphs G(n, λ/n), with n uniform in `nodes`, and each λ of
+/// `mean_degrees` in turn. The time and space are linear in their sizes.
 pub fn random_graphs(
     count: usize,
-    nodes: usize,
+    nodes: RangeInclusive<usize>,
     mean_degrees: &[f64],
     seed: u64,
 ) -> Result<Vec<Graph>> {
-    require(nodes >= 4 && count.saturating_mul(nodes) <= 100_000_000, {
-        "training takes graphs of 4 nodes or more, and 100 million nodes in all"
-    })?;
+    require(*nodes.start() >= 2 && !nodes.is_empty(), "nodes", "expected a range from 2 or more")?;
+    let fits = count.saturating_mul(*nodes.end()) <= 100_000_000;
+    require(fits, "nodes", "the graphs can have 100 million in all")?;
     let is_usable =
         !mean_degrees.is_empty() && mean_degrees.iter().all(|x| (1.0..=100.0).contains(x));
-    require(is_usable, "mean degrees must lie from 1 to 100")?;
+    require(is_usable, "degrees", "expected numbers from 1 to 100")?;
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     let draw = |degree: &f64| {
-        let nodes = random.random_range(nodes / 2..=nodes);
-        let graph = generate::gnp(nodes, (degree / nodes as f64).min(1.0), random.next_u64());
-        largest_component(&graph.map_err(invalid)?)
+        let nodes = random.random_range(nodes.clone());
+        let probability = (degree / nodes as f64).min(1.0);
+        largest_component(&generate::gnp(nodes, probability, random.next_u64())?)
     };
     mean_degrees.iter().cycle().take(count).map(draw).collect()
 }
@@ -42,15 +44,18 @@ pub fn random_graphs(
 fn largest_component(graph: &Graph) -> Result<Graph> {
     let components = graph.components();
     let largest = components.iter().max_by_key(|members| members.len()).unwrap_or_default();
-    Ok(graph.induced(largest).map_err(invalid)?.into_parts().0)
+    Ok(graph.induced(largest)?.into_parts().0)
 }
 
 /// Trains a [`Surrogate`] on the largest component of each graph, by the squared error.
 ///
 /// An update takes one graph and fresh random landmarks. A sixth of the graphs are for validation
-/// and a sixth for testing. With fewer than three graphs, all serve for everything, and only the
-/// landmarks are held out.
+/// and a sixth for testing. At least three graphs must have an edge.
+///
+/// An epoch takes O(n + m) time for each graph and landmark, and every graph is copied once. The
+/// [module](super) has an example.
 #[derive(Debug, Clone)]
+#[must_use]
 pub struct Training<'a> {
     graphs: &'a [Graph],
     design: Design,
@@ -63,7 +68,7 @@ pub struct Training<'a> {
 #[non_exhaustive]
 pub struct Trained {
     /// The model, with the weights of least validation loss.
-    pub surrogate: Surrogate,
+    pub model: Surrogate,
     /// Each epoch's losses.
     pub history: History,
     /// Its guesses against the true distances to landmarks, on the test graphs. `r_squared` is its
@@ -113,27 +118,25 @@ impl<'a> Training<'a> {
 
     /// Trains, shows each epoch to `observe`, and then tests the model.
     pub fn run(&self, observe: impl FnMut(&Epoch)) -> Result<Trained> {
-        let is_positive = self.run.epochs > 0 && self.schedule.rate(0, 1) > 0.0;
-        require(is_positive, "the epochs and learning rate must be positive")?;
+        let trainer = self.run.trainer(self.schedule, WeightDecay::L2(1e-4));
+        trainer.check()?;
+        require_dropout(self.dropout)?;
         let parameters = Parameters::seeded(self.run.seed, &self.run.device);
         let surrogate = Surrogate::new(self.design.clone(), parameters)?;
         let with_edges = self.graphs.iter().filter(|graph| graph.edge_count() > 0);
         let prepare = |graph| surrogate.prepare(largest_component(graph)?);
         let mut graphs: Vec<Prepared> = with_edges.map(prepare).collect::<Result<_>>()?;
-        require(
-            graphs.len() >= 3,
-            "it takes three graphs with an edge to train, validate and test",
-        )?;
+        let problem = "it takes three graphs with an edge to train, validate and test";
+        require(graphs.len() >= 3, "graphs", problem)?;
         self.run.shuffle(&mut graphs);
         let held_out = (graphs.len() / 6).max(1);
         let (test, rest) = graphs.split_at(held_out);
         let (validation, training) = rest.split_at(held_out);
 
-        let trainer = self.run.trainer(self.schedule, WeightDecay::L2(1e-4));
         let task = Fitting { surrogate: &surrogate, dropout: self.dropout, training, validation };
         let history = trainer.fit(&task, observe)?;
         let test = task.score(test, u64::MAX / 2)?;
-        Ok(Trained { surrogate, history, test })
+        Ok(Trained { model: surrogate, history, test })
     }
 }
 
@@ -146,7 +149,7 @@ struct Fitting<'a> {
 
 impl Fitting<'_> {
     /// Random landmarks, distinct while the nodes last, and every node's distance to each.
-    fn draw(&self, graph: &Graph, seed: u64) -> Result<(Vec<Node>, Vec<f32>)> {
+    fn draw(&self, graph: &Graph, seed: u64) -> (Vec<Node>, Vec<f32>) {
         let (nodes, width) = (graph.node_count(), self.surrogate.design().landmarks);
         let distinct =
             rand::seq::index::sample(&mut ChaCha8Rng::seed_from_u64(seed), nodes, width.min(nodes));
@@ -154,17 +157,17 @@ impl Fitting<'_> {
             (0..width).map(|at| distinct.index(at % nodes) as Node).collect();
         let mut truth = vec![0.0; nodes * width];
         for (column, &landmark) in landmarks.iter().enumerate() {
-            let distances = nearest_source(graph, &[landmark]).map_err(invalid)?.distances;
+            let search = nearest_source(graph, &[landmark]).expect("the landmark is a node");
             let cells = truth[column..].iter_mut().step_by(width);
-            cells.zip(distances).for_each(|(cell, distance)| *cell = distance as f32);
+            cells.zip(search.distances).for_each(|(cell, distance)| *cell = distance as f32);
         }
-        Ok((landmarks, truth))
+        (landmarks, truth)
     }
 
     fn score(&self, graphs: &[Prepared], first_seed: u64) -> Result<Regression> {
         let mut pairs = Vec::new();
         for (prepared, seed) in graphs.iter().zip(first_seed..) {
-            let (landmarks, truth) = self.draw(&prepared.graph, seed)?;
+            let (landmarks, truth) = self.draw(&prepared.graph, seed);
             let guesses = self.surrogate.predict(prepared, &landmarks)?;
             pairs.extend(guesses.into_iter().map(f64::from).zip(truth.into_iter().map(f64::from)));
         }
@@ -183,14 +186,16 @@ impl Task for Fitting<'_> {
 
     fn identity(&self) -> String {
         let mut graphs = Checksum::new();
-        self.training.iter().for_each(|p| graphs.update(&p.graph.fingerprint().to_le_bytes()));
+        for prepared in self.training.iter().chain(self.validation) {
+            graphs.update(&prepared.graph.fingerprint().to_le_bytes());
+        }
         format!("{:?} {} {}", self.surrogate.design(), self.dropout, graphs.finalize())
     }
 
     fn loss(&self, batch: &[usize], pass: &mut Pass) -> Result<Tensor> {
         let mut residuals = Vec::new();
         for prepared in batch.iter().map(|&index| &self.training[index]) {
-            let (landmarks, truth) = self.draw(&prepared.graph, pass.next_seed().unwrap_or(0))?;
+            let (landmarks, truth) = self.draw(&prepared.graph, pass.next_seed().unwrap_or(0));
             let guesses = self.surrogate.forward(prepared, &landmarks, self.dropout, pass)?;
             let truth = Tensor::from_vec(truth, guesses.shape(), guesses.device())?;
             residuals.push((guesses - truth)?);

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use candle_core::{D, Tensor};
 use pulp::Arch;
 
-use crate::{Error, Init, Parameters, Pass, Result};
+use crate::{Init, ModelError, Parameters, Pass, Result};
 use fused::{FusedStack, Plan};
 
 /// The fused operator needs filter counts that fill the widest vectors.
@@ -62,7 +62,19 @@ impl Block {
 /// Blocks of unpadded 3×3 convolution and ReLU, each followed by 2×2 max-pooling if asked.
 ///
 /// Pooling drops an odd last row or column, and a tie goes to the first value of the window.
-/// The fused CPU operator serves filter counts that are multiples of 16.
+/// The fused CPU operator serves filter counts that are multiples of 16. A block takes
+/// O(pixels × channels × filters) time for each image, and training keeps every block's output.
+///
+/// ```
+/// use graphsieve_nn::candle::{DType, Device, Tensor};
+/// use graphsieve_nn::{ConvShape, ConvStack, Parameters, Pass};
+///
+/// let shape = ConvShape { height: 10, width: 10, channels: 1 };
+/// let stack = ConvStack::new(&mut Parameters::seeded(0, &Device::Cpu), "conv", shape, &[16], true)?;
+/// let images = Tensor::ones((2, 10, 10, 1), DType::F32, &Device::Cpu)?;
+/// assert_eq!(stack.forward(&images, &Pass::inference())?.dims(), [2, 4, 4, 16]);
+/// # Ok::<(), graphsieve_nn::ModelError>(())
+/// ```
 pub struct ConvStack {
     /// Weights of shape `(filters, 3, 3, channels)` and biases, by block.
     layers: Vec<[Tensor; 2]>,
@@ -88,7 +100,7 @@ impl ConvStack {
             let output =
                 ConvShape { height: side(shape.height), width: side(shape.width), channels };
             if shape.value_count() == 0 || output.value_count() == 0 {
-                return Err(Error::Invalid(format!("block {index} of {name} has no output")));
+                return Err(ModelError::Invalid(format!("block {index} of {name} has no output")));
             }
             let init = Init::glorot(9 * shape.channels, 9 * channels);
             let weight_shape = (channels, 3, 3, shape.channels);
@@ -114,7 +126,7 @@ impl ConvStack {
         let (_, height, width, channels) = images.dims4()?;
         if (ConvShape { height, width, channels }) != self.input {
             let (input, shape) = (self.input, images.shape());
-            return Err(Error::Invalid(format!("a stack for {input:?} was given {shape:?}")));
+            return Err(ModelError::Invalid(format!("a stack for {input:?} was given {shape:?}")));
         }
         let blocks = &self.plan.blocks;
         let fills_vectors = blocks.iter().all(|b| b.output.channels.is_multiple_of(MAX_LANES));

@@ -13,6 +13,7 @@ use pulp::{Scalar, Simd, WithSimd};
 
 use super::LEAK;
 use super::panel::{MAX_VECTORS, Panel};
+use crate::exp::exp;
 
 const MAX_LANES: usize = 16;
 /// A receiver's row is its slopes over its total weight, then its target scores, its shifts, and
@@ -214,26 +215,6 @@ impl<S: Simd, const V: usize> Rows<'_, S, V> {
 #[inline(always)]
 fn leaky<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
     simd.max_f32s(x, simd.mul_f32s(x, simd.splat_f32s(LEAK)))
-}
-
-/// eˣ for x up to 0, to about 2 parts in 10⁷. It stays above e⁻⁴⁰, far from the slow subnormals.
-#[inline(always)]
-fn exp<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
-    /// Adding it rounds to a whole number, and leaves that number's exponent in the lowest bits.
-    const ROUNDER: f32 = 1.5 * (1 << 23) as f32 + 127.0;
-    /// A polynomial for 2ᶠ on [−½, ½], from the fourth power down.
-    #[allow(clippy::approx_constant, reason = "a fitted term, which is only near ln 2")]
-    const TERMS: [f32; 5] = [9.675_541e-3, 5.550_713e-2, 0.240_221_2, 0.693_147, 1.0];
-    let x = simd.max_f32s(x, simd.splat_f32s(-40.0));
-    let power = simd.mul_f32s(x, simd.splat_f32s(std::f32::consts::LOG2_E));
-    let rounded = simd.add_f32s(power, simd.splat_f32s(ROUNDER));
-    let fraction = simd.sub_f32s(power, simd.sub_f32s(rounded, simd.splat_f32s(ROUNDER)));
-    let mut sum = simd.splat_f32s(1.327_647e-3);
-    for term in TERMS {
-        sum = simd.mul_add_e_f32s(sum, fraction, simd.splat_f32s(term));
-    }
-    let whole = simd.wrapping_dyn_shl_u32s(simd.transmute_u32s_f32s(rounded), simd.splat_u32s(23));
-    simd.mul_f32s(sum, simd.transmute_f32s_u32s(whole))
 }
 
 /// The ELU, in place.

@@ -19,7 +19,7 @@ use graphsieve_graph::Graph;
 pub use pool::{append_row, max_over_nodes};
 use pulp::Arch;
 
-use crate::{Error, Init, Parameters, Pass, Result};
+use crate::{Init, ModelError, Parameters, Pass, Result};
 
 /// The slope of the leaky ReLU on negative attention scores.
 const LEAK: f32 = 0.2;
@@ -87,7 +87,7 @@ impl GatLayer {
     pub fn new(parameters: &mut Parameters, name: &str, shape: GatShape) -> Result<Self> {
         let GatShape { inputs, heads, units, .. } = shape;
         if inputs == 0 || heads.checked_mul(units).is_none_or(|outputs| outputs == 0) {
-            return Err(Error::Invalid(format!("the layer {name} has an impossible width")));
+            return Err(ModelError::Invalid(format!("the layer {name} has an impossible width")));
         }
         let outputs = shape.outputs();
         let mut glorot = |part: &str, rows: usize, columns: usize| {
@@ -110,7 +110,9 @@ impl GatLayer {
         let expected = [graph.node_count(), self.shape.inputs];
         if input.dims() != expected {
             let shape = input.shape();
-            return Err(Error::Invalid(format!("a layer for {expected:?} was given {shape:?}")));
+            return Err(ModelError::Invalid(format!(
+                "a layer for {expected:?} was given {shape:?}"
+            )));
         }
         if !pass.fuses(input.device()) {
             return plain::forward(self, graph, input, pass);

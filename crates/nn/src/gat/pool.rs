@@ -3,14 +3,14 @@
 use candle_core::{CpuStorage, CustomOp2, Layout, Shape, Tensor};
 
 use crate::cpu::{Locked, column_sums, floats, gradient_of};
-use crate::{Error, Pass, Result};
+use crate::{ModelError, Pass, Result};
 
 /// Each column's maximum, which maps `(nodes, width)` to `(1, width)`. On a tie the gradient goes
 /// to the first node alone; candle's `max` would give all of it to each.
 pub fn max_over_nodes(embeddings: &Tensor, pass: &Pass) -> Result<Tensor> {
     let width = embeddings.dims2()?.1;
     if embeddings.elem_count() == 0 {
-        return Err(Error::Invalid("there is no maximum over no nodes".into()));
+        return Err(ModelError::Invalid("there is no maximum over no nodes".into()));
     }
     let embeddings = embeddings.contiguous()?;
     if !pass.fuses(embeddings.device()) {

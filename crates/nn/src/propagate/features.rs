@@ -2,7 +2,7 @@ use candle_core::{DType, Device, Tensor};
 
 use super::SparseMatrix;
 use crate::linear::affine;
-use crate::{Error, Pass, Result};
+use crate::{ModelError, Pass, Result};
 
 /// A layer's input: a row of numbers for each node.
 #[derive(Debug, Clone)]
@@ -19,7 +19,10 @@ impl Features {
         /// A sparse product costs about this many times more for each value that it keeps.
         const SPARSE_COST: usize = 4;
         if width == 0 || !values.len().is_multiple_of(width) {
-            return Err(Error::Invalid(format!("{} values are no rows of {width}", values.len())));
+            return Err(ModelError::Invalid(format!(
+                "{} values are no rows of {width}",
+                values.len()
+            )));
         }
         let nonzero = values.iter().filter(|&&value| value != 0.0).count();
         if !device.is_cpu() || SPARSE_COST * nonzero > values.len() {

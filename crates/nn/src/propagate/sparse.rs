@@ -6,7 +6,7 @@ use pulp::Arch;
 
 use super::kernel::Rows;
 use crate::cpu::{Locked, column_sums, floats, gradient_of};
-use crate::{Error, Pass, Result};
+use crate::{ModelError, Pass, Result};
 
 /// A constant sparse matrix that multiplies tensors, with gradients. Clones share the entries.
 ///
@@ -46,10 +46,10 @@ impl SparseMatrix {
     ) -> Result<Self> {
         let rows = Rows::new(column_count, rows);
         if u32::try_from(rows.row_count()).is_err() {
-            return Err(Error::Invalid("a sparse matrix has fewer than 2³² rows".into()));
+            return Err(ModelError::Invalid("a sparse matrix has fewer than 2³² rows".into()));
         }
         match rows.entries.iter().find(|entry| entry.0 as usize >= column_count) {
-            Some((column, _)) => Err(Error::Invalid(format!(
+            Some((column, _)) => Err(ModelError::Invalid(format!(
                 "a matrix of {column_count} columns has no column {column}"
             ))),
             None => Ok(Self::new(rows, false)),
@@ -70,7 +70,7 @@ impl SparseMatrix {
         let is_weight = |entry: &(u32, f32)| entry.1.is_finite() && entry.1 >= 0.0;
         if size != column_count || !self.0.rows.entries.iter().all(is_weight) {
             let reason = "only a square matrix of finite weights, none negative, can be normalised";
-            return Err(Error::Invalid(reason.into()));
+            return Err(ModelError::Invalid(reason.into()));
         }
         let with_loop = |row: usize| self.row(row).iter().copied().chain([(row as u32, 1.0)]);
         let scale = |row| with_loop(row).map(|entry| f64::from(entry.1)).sum::<f64>().powf(-0.5);
@@ -103,7 +103,7 @@ impl SparseMatrix {
     pub fn multiply_add(&self, dense: &Tensor, bias: &Tensor, pass: &Pass) -> Result<Tensor> {
         let ((row_count, column_count), width) = (self.shape(), bias.dims1()?);
         if dense.dims() != [column_count, width] || width == 0 {
-            return Err(Error::Invalid(format!(
+            return Err(ModelError::Invalid(format!(
                 "a matrix of {column_count} columns, with a bias of {width}, was given {:?}",
                 dense.shape()
             )));

@@ -4,7 +4,7 @@ use pulp::Arch;
 use super::heads::Heads;
 use super::softmax;
 use crate::cpu::{Locked, floats, gradient_of};
-use crate::{Error, Linear, Parameters, Pass, Result};
+use crate::{Linear, ModelError, Parameters, Pass, Result};
 
 /// Multi-head self-attention among the tokens of each group.
 ///
@@ -26,7 +26,9 @@ impl SelfAttention {
         heads: usize,
     ) -> Result<Self> {
         if heads == 0 || !width.is_multiple_of(heads) {
-            return Err(Error::Invalid(format!("{heads} heads do not divide a width of {width}")));
+            return Err(ModelError::Invalid(format!(
+                "{heads} heads do not divide a width of {width}"
+            )));
         }
         Ok(Self {
             project: Linear::new(parameters, &format!("{name}.project"), width, 3 * width)?,
@@ -39,7 +41,7 @@ impl SelfAttention {
     pub fn forward(&self, input: &Tensor, pass: &Pass) -> Result<Tensor> {
         let (groups, tokens, width) = input.dims3()?;
         if input.elem_count() == 0 {
-            return Err(Error::Invalid("attention needs at least one token".into()));
+            return Err(ModelError::Invalid("attention needs at least one token".into()));
         }
         let projected = self.project.forward(input, pass)?;
         let depth = width / self.heads;

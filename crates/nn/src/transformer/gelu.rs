@@ -1,8 +1,8 @@
 use candle_core::{CpuStorage, CustomOp1, Layout, Shape, Tensor};
 use pulp::{Arch, Simd, WithSimd};
 
-use super::exp::exp;
 use crate::cpu::{Locked, floats, gradient_of};
+use crate::exp::exp;
 use crate::{Pass, Result};
 
 /// The tanh form of GELU is x σ(LINEAR x + CUBIC x³).

@@ -8,7 +8,7 @@ use pulp::bytemuck::{cast_slice, cast_slice_mut};
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
-use super::exp::exp;
+use crate::exp::exp;
 
 /// How many of a head's coordinates are held in registers at once.
 const STRIP: usize = 8;

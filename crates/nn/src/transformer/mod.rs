@@ -2,7 +2,6 @@
 //! gradient, so none of these uses them.
 
 mod attention;
-mod exp;
 mod gelu;
 mod heads;
 mod norm;
@@ -32,7 +31,7 @@ pub fn softmax(scores: &Tensor) -> Result<Tensor> {
 /// let layer = TransformerLayer::new(&mut Parameters::seeded(0, &Device::Cpu), "layer", 16, 2)?;
 /// let tokens = Tensor::ones((10, 3, 16), DType::F32, &Device::Cpu)?;
 /// assert_eq!(layer.forward(&tokens, 0.1, &mut Pass::training(0))?.dims(), [10, 3, 16]);
-/// # Ok::<(), graphsieve_nn::Error>(())
+/// # Ok::<(), graphsieve_nn::ModelError>(())
 /// ```
 pub struct TransformerLayer {
     attention_norm: LayerNorm,

@@ -2,7 +2,7 @@ use candle_core::{CpuStorage, CustomOp3, D, Layout, Shape, Tensor};
 use pulp::{Arch, Simd, WithSimd};
 
 use crate::cpu::{Locked, column_sums, floats, gradient_of};
-use crate::{Error, Init, Parameters, Pass, Result};
+use crate::{Init, ModelError, Parameters, Pass, Result};
 
 const EPSILON: f32 = 1e-5;
 
@@ -16,7 +16,7 @@ impl LayerNorm {
     /// Adds `name.gain`, all ones, and `name.bias`, all zeros.
     pub fn new(parameters: &mut Parameters, name: &str, width: usize) -> Result<Self> {
         if width == 0 {
-            return Err(Error::Invalid(format!("the layer {name} has a width of 0")));
+            return Err(ModelError::Invalid(format!("the layer {name} has a width of 0")));
         }
         Ok(Self {
             gain: parameters.add(&format!("{name}.gain"), width, Init::Constant(1.0))?,
@@ -28,7 +28,9 @@ impl LayerNorm {
     pub fn forward(&self, input: &Tensor, pass: &Pass) -> Result<Tensor> {
         let (width, shape) = (self.gain.elem_count(), input.shape());
         if input.dims().last() != Some(&width) {
-            return Err(Error::Invalid(format!("a layer of {width} inputs was given {shape:?}")));
+            return Err(ModelError::Invalid(format!(
+                "a layer of {width} inputs was given {shape:?}"
+            )));
         }
         let (gain, bias) = (pass.read(&self.gain), pass.read(&self.bias));
         if pass.fuses(input.device()) {

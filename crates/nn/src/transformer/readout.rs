@@ -2,7 +2,7 @@ use candle_core::{CpuStorage, CustomOp2, DType, Layout, Shape, Tensor};
 
 use super::softmax;
 use crate::cpu::{Locked, floats, gradient_of};
-use crate::{Error, Linear, Parameters, Pass, Result};
+use crate::{Linear, ModelError, Parameters, Pass, Result};
 
 /// NAGphormer's summary of a group of tokens: the first, plus a mean of the others that is weighted
 /// by the softmax of a linear score.
@@ -20,7 +20,7 @@ impl Readout {
     pub fn forward(&self, tokens: &Tensor, pass: &Pass) -> Result<Tensor> {
         let (groups, count, _) = tokens.dims3()?;
         if count < 2 {
-            return Err(Error::Invalid("a readout needs at least two tokens".into()));
+            return Err(ModelError::Invalid("a readout needs at least two tokens".into()));
         }
         let scores = self.0.forward(tokens, pass)?.squeeze(2)?.narrow(1, 1, count - 1)?;
         let first = Tensor::ones((groups, 1), DType::F32, tokens.device())?;

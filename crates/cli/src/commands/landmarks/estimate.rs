@@ -45,7 +45,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         bar.set_length(passes as u64);
         bar.set_position(done as u64);
     };
-    let embedder = Embedder::new(&surrogate).repeats(args.sets).seed(args.seed).progress(&show);
+    let embedder = Embedder::new(&surrogate).sets(args.sets).seed(args.seed).progress(&show);
     let embedding = args.levels.into_iter().fold(embedder, Embedder::levels).embed(&file.graph)?;
     bar.finish_and_clear();
 

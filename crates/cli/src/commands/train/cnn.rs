@@ -1,6 +1,7 @@
 //! `graphsieve train cnn`: the estimator of the stability number.
 
 use std::io::Write;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use anyhow::ensure;
@@ -12,7 +13,7 @@ use graphsieve::cnn::{
 };
 use graphsieve::nn::metrics::Regression;
 
-use super::Run;
+use super::{Run, node_range, with_run};
 use crate::input::Reading;
 use crate::interrupt;
 use crate::output::{self, Object};
@@ -33,7 +34,7 @@ pub struct Args {
     graphs: Option<usize>,
     /// Their least and greatest number of nodes [default: 1-256]
     #[arg(long, value_name = "MIN-MAX", value_parser = node_range)]
-    nodes: Option<(usize, usize)>,
+    nodes: Option<RangeInclusive<usize>>,
     /// Their kind [default: mixed]
     #[arg(long)]
     families: Option<Families>,
@@ -65,12 +66,6 @@ enum Labels {
     Ilp,
 }
 
-fn node_range(text: &str) -> Result<(usize, usize), &'static str> {
-    let (least, most) = text.split_once('-').unwrap_or((text, text));
-    let range = least.parse().ok().zip(most.parse().ok());
-    range.filter(|(least, most)| least <= most).ok_or("expected a range such as 10-64")
-}
-
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let files = super::graph_files(&args.paths)?;
     args.run.check_paths(&files)?;
@@ -83,7 +78,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         own_graphs.extend(graphs);
     }
 
-    let cancel = interrupt::token();
+    interrupt::token();
     let mut output = output::lock();
     let data = match args.dataset(own_graphs) {
         Err(CnnError::Cancelled) => return Ok(()),
@@ -95,18 +90,12 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         output.flush()?;
     }
 
-    let Run { epochs, learning_rate, batch_size, patience, checkpoint, seed, .. } = &args.run;
-    let mut training = Training::new(&data).seed(*seed).device(device).cancel(cancel);
-    training = epochs.iter().copied().fold(training, Training::epochs);
-    training = learning_rate.iter().copied().fold(training, Training::learning_rate);
-    training = batch_size.iter().copied().fold(training, Training::batch_size);
-    training = patience.iter().copied().fold(training, Training::patience);
-    training = checkpoint.iter().fold(training, Training::checkpoint);
-    let Trained { estimator, history, test, .. } = training.run(|epoch| {
+    let training = with_run!(Training::new(&data), args.run, device);
+    let Trained { model, history, test, .. } = training.run(|epoch| {
         // A closed output must not cost the model.
         _ = (!json).then(|| super::write_epoch(&mut *output, epoch));
     })?;
-    let path = args.run.save(&history, |path| estimator.save(path))?;
+    let path = args.run.save(&history, |path| model.save(path))?;
 
     if json {
         let mut object = Object::new(&mut *output);
@@ -117,7 +106,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     } else {
         let Regression { mse, mae, rmse, r_squared, .. } = test;
         writeln!(output, "test: MSE {mse:.3}, MAE {mae:.3}, RMSE {rmse:.3}, R² {r_squared:.3}")?;
-        let (least, most) = estimator.node_range().into_inner();
+        let (least, most) = model.node_range().into_inner();
         writeln!(output, "wrote {}, for graphs of {least} to {most} nodes", path.display())?;
     }
     Ok(())
@@ -126,13 +115,13 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
 impl Args {
     fn dataset(&self, own_graphs: Vec<Graph>) -> Result<Dataset, CnnError> {
         let (design, count, nodes, families) = match self.published {
-            true => (Design::published(), 2000, (10, 64), Families::Uniform),
-            false => (Design::default(), 20_000, (1, 256), Families::Mixed),
+            true => (Design::published(), 2000, 10..=64, Families::Uniform),
+            false => (Design::default(), 20_000, 1..=256, Families::Mixed),
         };
         let generates = self.paths.is_empty();
         let count = if generates { self.graphs.unwrap_or(count) } else { own_graphs.len() };
         let bar = super::progress_bar(count, "labelled");
-        let progress = |_| bar.inc(1);
+        let progress = |_, _| bar.inc(1);
         let builder = DatasetBuilder::new(Design { pool: !self.no_pooling, ..design })
             .cancel(interrupt::token())
             .progress(&progress)
@@ -145,10 +134,10 @@ impl Args {
         if !generates {
             return builder.label(&own_graphs);
         }
-        let (least, most) = self.nodes.unwrap_or(nodes);
+        let nodes = self.nodes.clone().unwrap_or(nodes);
         let sequence = match self.families.unwrap_or(families) {
-            Families::Uniform => RandomGraphs::uniform(least..=most, self.run.seed),
-            Families::Mixed => RandomGraphs::mixed(least..=most, self.run.seed),
+            Families::Uniform => RandomGraphs::uniform(nodes, self.run.seed),
+            Families::Mixed => RandomGraphs::mixed(nodes, self.run.seed),
         };
         builder.generate(&sequence?, count)
     }

@@ -7,10 +7,10 @@ use std::time::Duration;
 use anyhow::ensure;
 use graphsieve::features::Feature;
 use graphsieve::gat::{
-    Architecture, Dataset, Encoding, Part, Quality, Trained, Training, training_graph,
+    Dataset, Design, Encoding, Part, Quality, Trained, Training, training_graph,
 };
 
-use super::Run;
+use super::{Run, with_run};
 use crate::input::Reading;
 use crate::output::{self, Object};
 use crate::{interrupt, solving};
@@ -53,9 +53,9 @@ pub struct Args {
     /// The numbers of heads to try [default: 4, published 5]
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     heads: Vec<usize>,
-    /// The numbers of units a head to try [default: 4, published 5,10]
+    /// The widths to try, which the heads must divide [default: 4 a head, published 5 and 10 a head]
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
-    units: Vec<usize>,
+    width: Vec<usize>,
     /// The share of values dropped between layers [default: 0, published 0.3]
     #[arg(long, value_name = "RATE")]
     dropout: Option<f32>,
@@ -103,11 +103,11 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         let mut object = Object::new(&mut *output);
         object.field("graphs", data.graph_count())?.field("epochs", &history.epochs)?;
         object.field("kept_epoch", history.kept_epoch)?.field("stop", last.stop)?;
-        object.field("architecture", model.architecture())?.field("trials", &trials)?;
+        object.field("design", model.design())?.field("trials", &trials)?;
         object.field("test", test)?.field("model", path.to_string_lossy())?.end()?;
         return Ok(());
     }
-    writeln!(output, "kept epoch {} of {}", history.kept_epoch, model.architecture())?;
+    writeln!(output, "kept epoch {} of {}", history.kept_epoch, model.design())?;
     for (name, quality) in [("validation", trials[chosen].validation), ("test", test)] {
         if let Some(Quality { balanced_accuracy, recall, roc_auc, excess, .. }) = quality {
             write!(output, "{name}: balanced accuracy {balanced_accuracy:.3}, ")?;
@@ -157,38 +157,31 @@ impl Args {
         Ok(data)
     }
 
-    fn grid(&self) -> Vec<Architecture> {
-        let usual =
-            if self.published { Architecture::published() } else { Architecture::default() };
+    fn grid(&self) -> Vec<Design> {
+        let usual = if self.published { Design::published() } else { Design::default() };
         let or = |asked: &[usize], usual: &[usize]| {
             if asked.is_empty() { usual } else { asked }.to_vec()
         };
-        let usual_units = if self.published { &[5, 10][..] } else { &[usual.units] };
+        let head_widths = if self.published { &[5, 10][..] } else { &[usual.width / usual.heads] };
         let mut grid = Vec::new();
         for layers in or(&self.layers, &[usual.layers]) {
             for heads in or(&self.heads, &[usual.heads]) {
-                let sized = |units| Architecture { layers, heads, units, ..usual.clone() };
-                grid.extend(or(&self.units, usual_units).into_iter().map(sized));
+                let widths: Vec<_> =
+                    head_widths.iter().map(|one| heads.saturating_mul(*one)).collect();
+                let sized = |width| Design { layers, heads, width, ..usual.clone() };
+                grid.extend(or(&self.width, &widths).into_iter().map(sized));
             }
         }
         grid
     }
 
     fn training<'a>(&self, data: &'a Dataset) -> anyhow::Result<Training<'a>> {
-        let Run { epochs, learning_rate, batch_size, patience, checkpoint, seed, device, .. } =
-            &self.run;
-        let mut training = Training::new(data).grid(self.grid()).seed(*seed);
-        if !self.published {
-            training = training.epochs(60).learning_rate(0.01).anneal(true);
-            training = training.dropout(0.0).balance(0.5);
+        let mut training = Training::new(data).grid(self.grid());
+        if self.published {
+            training = training.published();
         }
-        training = epochs.iter().copied().fold(training, Training::epochs);
-        training = learning_rate.iter().copied().fold(training, Training::learning_rate);
-        training = batch_size.iter().copied().fold(training, Training::batch_size);
-        training = patience.iter().copied().fold(training, Training::patience);
         training = self.dropout.into_iter().fold(training, Training::dropout);
         training = self.balance.into_iter().fold(training, Training::balance);
-        training = checkpoint.iter().fold(training, Training::checkpoint);
-        Ok(training.device(device.open()?).cancel(interrupt::token()))
+        Ok(with_run!(training, self.run, self.run.device.open()?))
     }
 }

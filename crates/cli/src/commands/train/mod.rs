@@ -5,6 +5,8 @@ mod gat;
 mod surrogate;
 
 use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -49,15 +51,6 @@ enum DeviceKind {
     Metal,
 }
 
-/// Loads a model file, naming it in any error.
-pub fn load_model<M, E: std::error::Error + Send + Sync + 'static>(
-    path: &Path,
-    device: &Device,
-    load: impl FnOnce(&Path, &Device) -> Result<M, E>,
-) -> anyhow::Result<M> {
-    load(path, device).with_context(|| format!("cannot load the model {}", path.display()))
-}
-
 impl DeviceChoice {
     pub fn open(&self) -> anyhow::Result<Device> {
         Ok(match self.device {
@@ -68,24 +61,33 @@ impl DeviceChoice {
     }
 }
 
+/// Loads a model file, naming it in any error.
+pub fn load_model<'a, M, E: std::error::Error + Send + Sync + 'static>(
+    path: &'a Path,
+    device: &Device,
+    load: impl FnOnce(&'a Path, &Device) -> Result<M, E>,
+) -> anyhow::Result<M> {
+    load(path, device).with_context(|| format!("cannot load the model {}", path.display()))
+}
+
 /// The options of any training run. Each model has its own defaults.
 #[derive(clap::Args)]
 struct Run {
     /// The model file to write
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
-    /// How many passes to make over the training data
-    #[arg(long, value_name = "N", value_parser = positive::<usize>)]
-    epochs: Option<usize>,
+    /// The most passes over the training data
+    #[arg(long, value_name = "N")]
+    epochs: Option<NonZeroUsize>,
     /// The learning rate, or the peak of its schedule
-    #[arg(long, value_name = "RATE", value_parser = positive::<f64>)]
+    #[arg(long, value_name = "RATE", value_parser = rate)]
     learning_rate: Option<f64>,
     /// How many examples make one update
-    #[arg(long, value_name = "N", value_parser = positive::<usize>)]
-    batch_size: Option<usize>,
+    #[arg(long, value_name = "N")]
+    batch_size: Option<NonZeroUsize>,
     /// Stop after this many epochs without gain, and keep the best epoch
-    #[arg(long, value_name = "EPOCHS", value_parser = positive::<usize>)]
-    patience: Option<usize>,
+    #[arg(long, value_name = "EPOCHS")]
+    patience: Option<NonZeroUsize>,
     /// Save the run here after each epoch, and resume from this file if it exists
     #[arg(long, value_name = "FILE")]
     checkpoint: Option<PathBuf>,
@@ -96,8 +98,29 @@ struct Run {
     device: DeviceChoice,
 }
 
-fn positive<T: std::str::FromStr + PartialOrd + Default>(text: &str) -> Result<T, &'static str> {
-    text.parse().ok().filter(|value| *value > T::default()).ok_or("expected a positive number")
+/// Applies a [`Run`] and Ctrl-C to any model's `Training`.
+macro_rules! with_run {
+    ($training:expr, $run:expr, $device:expr) => {{
+        let (run, cancel) = (&$run, $crate::interrupt::token());
+        let mut training = $training.seed(run.seed).device($device).cancel(cancel);
+        training = run.epochs.map(usize::from).into_iter().fold(training, Training::epochs);
+        training = run.learning_rate.into_iter().fold(training, Training::learning_rate);
+        training = run.batch_size.map(usize::from).into_iter().fold(training, Training::batch_size);
+        training = run.patience.map(usize::from).into_iter().fold(training, Training::patience);
+        run.checkpoint.iter().fold(training, Training::checkpoint)
+    }};
+}
+use with_run;
+
+fn rate(text: &str) -> Result<f64, &'static str> {
+    let is_usable = |rate: &f64| rate.is_finite() && *rate > 0.0;
+    text.parse().ok().filter(is_usable).ok_or("expected a finite number over 0")
+}
+
+fn node_range(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
+    let (least, most) = text.split_once('-').unwrap_or((text, text));
+    let range = least.parse().ok().zip(most.parse().ok()).map(|(least, most)| least..=most);
+    range.filter(|range| !range.is_empty()).ok_or("expected a range such as 10-64")
 }
 
 impl Run {

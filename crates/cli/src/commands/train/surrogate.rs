@@ -1,14 +1,14 @@
 //! `graphsieve train surrogate`: the network that imitates breadth-first search.
 
 use std::io::Write;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use graphsieve::gnn::surrogate::{Design, LayerKind, Trained, Training, random_graphs};
 use graphsieve::nn::metrics::Regression;
 
-use super::Run;
+use super::{Run, node_range, with_run};
 use crate::input::Reading;
-use crate::interrupt;
 use crate::output::{self, Object};
 
 #[derive(clap::Args)]
@@ -19,19 +19,19 @@ pub struct Args {
     /// How many graphs to generate
     #[arg(long, value_name = "N", default_value_t = 300)]
     graphs: usize,
-    /// Their greatest number of nodes
-    #[arg(long, value_name = "N", default_value_t = 100)]
-    nodes: usize,
+    /// Their least and greatest number of nodes
+    #[arg(long, value_name = "MIN-MAX", value_parser = node_range, default_value = "50-100")]
+    nodes: RangeInclusive<usize>,
     /// Their mean degrees, taken in turn
     #[arg(long, value_name = "DEGREE,...", value_delimiter = ',', default_value = "3,4,5,6")]
     degrees: Vec<f64>,
     /// The kind of layer: gcn, sage, gin or gat
     #[arg(long, value_name = "KIND", default_value_t = Design::default().layer)]
     layer: LayerKind,
-    /// The widths between the layers
+    /// The width of each hidden layer, in order
     #[arg(long, value_name = "N,...", value_delimiter = ',', default_value = "128,64,32,16")]
-    hidden: Vec<usize>,
-    /// How many landmarks the network takes at a time [default: the square root of --nodes]
+    width: Vec<usize>,
+    /// How many landmarks the network takes at a time [default: the root of the greatest --nodes]
     #[arg(long, value_name = "N")]
     landmarks: Option<usize>,
     /// The share of values dropped between layers [default: 0, published 0.5]
@@ -47,34 +47,28 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
-    let Run { epochs, learning_rate, batch_size, patience, checkpoint, seed, .. } = &args.run;
     let files = super::graph_files(&args.paths)?;
     args.run.check_paths(&files)?;
     let generated = if args.paths.is_empty() { args.graphs } else { 0 };
-    let mut graphs = random_graphs(generated, args.nodes, &args.degrees, *seed)?;
+    let mut graphs = random_graphs(generated, args.nodes.clone(), &args.degrees, args.run.seed)?;
     for file in &files {
         graphs.extend(super::read_graphs(file, &args.reading)?);
     }
 
-    let landmarks = args.landmarks.unwrap_or(args.nodes.isqrt());
-    let design = Design { layer: args.layer, landmarks, hidden: args.hidden.clone() };
-    let mut training = Training::new(&graphs).design(design).seed(*seed);
+    let landmarks = args.landmarks.unwrap_or(args.nodes.end().isqrt());
+    let design = Design { layer: args.layer, landmarks, widths: args.width.clone() };
+    let mut training = Training::new(&graphs).design(design);
     if args.published {
         training = training.published();
     }
     training = args.dropout.into_iter().fold(training, Training::dropout);
-    training = epochs.iter().copied().fold(training, Training::epochs);
-    training = learning_rate.iter().copied().fold(training, Training::learning_rate);
-    training = batch_size.iter().copied().fold(training, Training::batch_size);
-    training = patience.iter().copied().fold(training, Training::patience);
-    training = checkpoint.iter().fold(training, Training::checkpoint);
-    training = training.device(args.run.device.open()?).cancel(interrupt::token());
+    let training = with_run!(training, args.run, args.run.device.open()?);
     let mut output = output::lock();
-    let Trained { surrogate, history, test, .. } = training.run(|epoch| {
+    let Trained { model, history, test, .. } = training.run(|epoch| {
         // A closed output must not cost the model.
         _ = (!json).then(|| super::write_epoch(&mut *output, epoch));
     })?;
-    let path = args.run.save(&history, |path| surrogate.save(path))?;
+    let path = args.run.save(&history, |path| model.save(path))?;
 
     if json {
         let mut object = Object::new(&mut *output);

@@ -9,6 +9,7 @@ mod pagerank;
 use std::sync::Arc;
 
 use graphsieve_graph::Node;
+use graphsieve_nn::check::require;
 use graphsieve_nn::{Result, SparseMatrix};
 use graphsieve_rewire::Rewired;
 use rand::seq::SliceRandom;
@@ -16,7 +17,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::task::Labelled;
-use super::{Settings, require, weight_matrix};
+use super::{Settings, weight_matrix};
 
 /// The nodes in each list of picks.
 const PICKS: usize = 10;
@@ -47,9 +48,7 @@ impl Tokens {
         let (hops, lists) = (settings.hops, Vec::new());
         let strength = |node| graph.neighbors(node).map(|edge| edge.1).sum::<f64>();
         let growth = graph.graph().nodes().map(strength).fold(0.0, f64::max).powi(hops as i32);
-        require(growth < LARGEST_GROWTH, || {
-            format!("with {hops} `hops`, nag's sums would overflow on this graph; choose fewer")
-        })?;
+        require(growth < LARGEST_GROWTH, "hops", "nag's sums would overflow on this graph")?;
         let step = weight_matrix(graph)?;
         Self { step, hops, hop_weights: vec![0.0; hops + 1], lists, awaits_labels: None }.checked()
     }
@@ -81,7 +80,7 @@ impl Tokens {
 
     fn checked(self) -> Result<Self> {
         let rows = self.step.shape().0.saturating_mul(self.hops + 1);
-        require(rows < u32::MAX as usize, || "there are too many nodes for so many hops".into())?;
+        require(rows < u32::MAX as usize, "hops", "there are too many nodes for so many")?;
         Ok(self)
     }
 

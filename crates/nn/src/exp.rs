@@ -7,7 +7,7 @@ use pulp::Simd;
 /// eˣ in each lane, to about five digits. Inputs are clamped to ±40, so that neither the result
 /// nor its products with gradients become denormal, which is very slow.
 #[inline(always)]
-pub(super) fn exp<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+pub(crate) fn exp<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
     const LIMIT: f32 = 40.0;
     /// Adding this rounds to a whole number k, and leaves k + 127 in the lowest bits.
     const ROUNDER: f32 = 12_582_912.0 + 127.0;
