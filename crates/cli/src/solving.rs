@@ -138,28 +138,9 @@ impl<'a> Job<'a> {
         noun: &str,
         enumeration: &Enumeration,
     ) -> anyhow::Result<()> {
-        let Enumeration { best, count, status, .. } = enumeration;
-        let mut count = *count;
-        if count == Count::AtLeast(0) && *status != Status::Truncated && best.size() > 0 {
-            _ = list.push(&best.nodes);
-            count = Count::AtLeast(1);
-        }
-        let headline = || match (best.status, count) {
-            (Status::Optimal, count) => {
-                let plural = if count.found() == 1 { "" } else { "s" };
-                let end = count.exact().map_or(output::reason(*status), |_| "proven");
-                format!("{count} maximum {noun}{plural} of size {} ({end})", best.size())
-            }
-            _ => solution_headline(noun, best),
-        };
-        self.finish(
-            list,
-            |object| {
-                object.field("size", best.size())?.field("upper_bound", best.upper_bound)?;
-                object.field("count", count.found())?.field("status", status.as_str())
-            },
-            headline,
-        )
+        let mut listing = Listing::from(enumeration);
+        listing.list_best_if_none(&mut list);
+        self.finish(list, |object| listing.write_fields(object), || listing.headline(noun))
     }
 
     /// Prints a heaviest set: in JSON as the only entry of `list_key`, or else as `nodes`.
@@ -235,6 +216,60 @@ impl<'a> Job<'a> {
             self.file.labels.node(name).with_context(|| format!("no node is called {name:?}"))
         };
         names.iter().map(find).collect()
+    }
+}
+
+/// How a listing or count of largest sets ended.
+pub struct Listing<'a> {
+    pub best: &'a [Node],
+    pub upper_bound: usize,
+    /// Whether no set is larger than `best`, and if that is not proven, why.
+    pub size_status: Status,
+    pub count: Count,
+    pub status: Status,
+}
+
+impl<'a> From<&'a Enumeration> for Listing<'a> {
+    fn from(enumeration: &'a Enumeration) -> Self {
+        let &Enumeration { ref best, count, status, .. } = enumeration;
+        Self {
+            best: &best.nodes,
+            upper_bound: best.upper_bound,
+            size_status: best.status,
+            count,
+            status,
+        }
+    }
+}
+
+impl Listing<'_> {
+    /// A search that was stopped before it listed anything still shows its best set.
+    pub fn list_best_if_none(&mut self, list: &mut SetList<impl Write>) {
+        let is_unlisted = self.count == Count::AtLeast(0) && self.status != Status::Truncated;
+        if is_unlisted && !self.best.is_empty() {
+            _ = list.push(self.best);
+            self.count = Count::AtLeast(1);
+        }
+    }
+
+    pub fn write_fields<'o, W: Write>(
+        &self,
+        object: &'o mut Object<W>,
+    ) -> io::Result<&'o mut Object<W>> {
+        object.field("size", self.best.len())?.field("upper_bound", self.upper_bound)?;
+        object.field("count", self.count.found())?.field("status", self.status.as_str())
+    }
+
+    pub fn headline(&self, noun: &str) -> String {
+        let (size, count) = (self.best.len(), self.count);
+        if self.size_status == Status::Optimal {
+            let plural = if count.found() == 1 { "" } else { "s" };
+            let end = count.exact().map_or(output::reason(self.status), |_| "proven");
+            return format!("{count} maximum {noun}{plural} of size {size} ({end})");
+        }
+        let sets = if count.found() > 1 { format!("{count} {noun}s") } else { format!("a {noun}") };
+        let proof = output::proof(self.size_status, format!("at most {}", self.upper_bound));
+        format!("{sets} of size {size}, {proof}")
     }
 }
 
