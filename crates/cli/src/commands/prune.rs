@@ -5,17 +5,16 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Context;
-use graphsieve::gat::{Model, Pruned, PrunedSearch, Scores, safe_reduction};
+use graphsieve::gat::{HeuristicCliques, Model, PrunedSearch, Scores, safe_reduction};
 use graphsieve::io::{Format, Writer};
-use graphsieve::{Budget, Count, Labels, Mapped, Node, Status};
+use graphsieve::{Budget, Count, Labels, Mapped, Node};
 use serde::Serializer;
 
 use super::train::{DeviceChoice, load_model};
 use crate::input::Input;
-use crate::interrupt;
-use crate::output::{self, Object};
 use crate::paths::check_outputs;
-use crate::solving::{self, Job, Limits, limited};
+use crate::solving::{self, Job, Limits, Listing, limited};
+use crate::{interrupt, output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -86,18 +85,6 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     writer.write(path).with_context(|| format!("cannot write {name}"))
 }
 
-/// What both modes report.
-struct Answer {
-    pruned: Pruned,
-    /// The graph that holds the cliques.
-    kept: Mapped<Node>,
-    clique: Vec<Node>,
-    upper_bound: usize,
-    count: Count,
-    status: Status,
-    is_size_proven: bool,
-}
-
 impl Args {
     /// Prints the answer, and returns the graph that holds it.
     fn solve(
@@ -111,58 +98,51 @@ impl Args {
         // Scoring may take half the time, so that the search always has some.
         let first_half = budget.at_most(self.limits.time_limit.map(|limit| limit / 2));
         let scores = model.scores_within(graph, &first_half)?;
-        if scores.is_none() {
-            output::note("note: scoring did not finish, so every node counts as scoring 1");
-        }
-        let ranking =
-            scores.clone().map_or_else(|| Scores::new(vec![1.0; graph.node_count()]), Ok)?;
+        let ranking = match &scores {
+            Some(scores) => scores,
+            None => {
+                output::note("note: scoring did not finish, so every node counts as scoring 1");
+                &Scores::new(vec![1.0; graph.node_count()])?
+            }
+        };
         let observer = |progress| job.show(progress);
-        let search = limited!(PrunedSearch::new(graph, &ranking)?, self.limits, &observer);
+        let search = limited!(PrunedSearch::new(graph, ranking)?, self.limits, &observer);
         let search = search.time_limit(budget.remaining()).limit(self.limit);
         let search = self.threshold.into_iter().try_fold(search, PrunedSearch::threshold)?;
 
         let mut list = job.list(output, (!self.count).then_some("cliques"));
-        let mut answer = if self.heuristic {
-            let found = match self.count {
+        let (found, enumeration);
+        let (mut listing, pruned) = if self.heuristic {
+            found = match self.count {
                 true => search.count_heuristic(),
                 false => search.for_each_heuristic(|nodes| list.push(nodes)),
             };
-            Answer {
-                kept: found.pruned.graph.clone(),
-                pruned: found.pruned,
-                clique: found.clique,
-                upper_bound: found.upper_bound,
-                count: Count::AtLeast(found.found),
-                status: found.status,
-                is_size_proven: false,
-            }
+            let HeuristicCliques { ref clique, upper_bound, status, .. } = found;
+            let count = Count::AtLeast(found.found);
+            (
+                Listing { best: clique, upper_bound, size_status: status, count, status },
+                found.pruned,
+            )
         } else {
             let certified = search.certified();
-            let listing = match self.count {
+            enumeration = match self.count {
                 true => certified.search.count_maximum(),
                 false => certified.search.for_each_maximum(|nodes| list.push(nodes)),
             };
-            Answer {
-                kept: safe_reduction(graph, listing.best.size()),
-                pruned: certified.pruned,
-                upper_bound: listing.best.upper_bound,
-                is_size_proven: listing.best.status == Status::Optimal,
-                clique: listing.best.nodes,
-                count: listing.count,
-                status: listing.status,
-            }
+            (Listing::from(&enumeration), certified.pruned)
         };
-        let is_unlisted = answer.count.found() == 0 && answer.status != Status::Truncated;
-        if is_unlisted && !answer.clique.is_empty() {
-            _ = list.push(&answer.clique);
-            answer.count = Count::AtLeast(1);
-        }
+        listing.list_best_if_none(&mut list);
+        let (threshold, above) = (pruned.threshold, pruned.graph.node_count());
+        let kept =
+            if self.heuristic { pruned.graph } else { safe_reduction(graph, listing.best.len()) };
+        let (nodes, edges) = (kept.node_count(), kept.edge_count());
         job.finish(
             list,
             |object| {
-                answer.write_fields(object)?;
+                listing.write_fields(object)?.field("nodes_kept", nodes)?.field("edges_kept", edges)?;
+                object.field("threshold", threshold)?.field("nodes_above_threshold", above)?;
                 if self.output.is_some() {
-                    object.nodes("kept", answer.kept.id_map(), labels)?;
+                    object.nodes("kept", kept.id_map(), labels)?;
                 }
                 if self.scores {
                     write_scores(object.key("scores")?, scores.as_ref(), labels)?;
@@ -170,41 +150,15 @@ impl Args {
                 Ok(object)
             },
             || {
-                let shown = scores.iter().filter(|_| self.scores);
-                answer.headline() + &shown.map(|all| top_scores(all, labels)).collect::<String>()
+                let shown = scores.as_ref().filter(|_| self.scores);
+                format!(
+                    "{above} nodes score {threshold:.3} or more; kept {nodes} nodes and {edges} edges\n{}{}",
+                    listing.headline("clique"),
+                    shown.map(|scores| top_scores(scores, labels)).unwrap_or_default()
+                )
             },
         )?;
-        Ok(answer.kept)
-    }
-}
-
-impl Answer {
-    fn write_fields(&self, object: &mut Object<impl Write>) -> io::Result<()> {
-        object.field("size", self.clique.len())?.field("upper_bound", self.upper_bound)?;
-        object.field("count", self.count.found())?.field("status", self.status.as_str())?;
-        object.field("nodes_kept", self.kept.node_count())?;
-        object.field("edges_kept", self.kept.edge_count())?;
-        object.field("threshold", self.pruned.threshold)?;
-        object.field("nodes_above_threshold", self.pruned.graph.node_count()).map(drop)
-    }
-
-    fn headline(&self) -> String {
-        let Self { pruned, kept, count, status, .. } = self;
-        let (size, plural) = (self.clique.len(), if count.found() == 1 { "" } else { "s" });
-        let claim = if self.is_size_proven {
-            let end = count.exact().map_or(output::reason(*status), |_| "proven");
-            format!("{count} maximum clique{plural} of size {size} ({end})")
-        } else {
-            let proof = output::proof(*status, format!("at most {}", self.upper_bound));
-            format!("{count} clique{plural} of size {size}, {proof}")
-        };
-        format!(
-            "{} nodes score {:.3} or more; kept {} nodes and {} edges\n{claim}",
-            pruned.graph.node_count(),
-            pruned.threshold,
-            kept.node_count(),
-            kept.edge_count()
-        )
+        Ok(kept)
     }
 }
 
