@@ -26,6 +26,8 @@ fn image_writes_a_png_and_spares_other_files() {
     assert!(std::fs::read(here.join("map.png")).unwrap().starts_with(b"\x89PNG"));
     assert_refused(here, "image large.txt -o large.txt", "does not end in .png");
     assert_refused(here, "image large.txt -o map.png --size 0", "size must be");
+    std::fs::write(here.join("edges"), "a b\n").unwrap();
+    assert_refused(here, "image edges -o edges", "is the input");
 }
 
 #[test]

@@ -9,6 +9,7 @@ use graphsieve::image::{DEFAULT_SIZE, HeatMap, degree_order, save_png};
 
 use crate::input::Input;
 use crate::output::{self, Object};
+use crate::paths::check_outputs;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,6 +43,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let name = args.output.display();
     let is_png = args.output.extension().is_none_or(|ending| ending.eq_ignore_ascii_case("png"));
     ensure!(is_png, "the image is a PNG file, but {name} does not end in .png");
+    check_outputs([&args.output], [args.input.path()])?;
     let graph = args.input.read()?.graph;
     let order = match args.order {
         Order::File => graph.nodes().collect(),
