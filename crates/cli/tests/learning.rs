@@ -55,3 +55,13 @@ fn a_model_trained_on_a_folder_estimates() {
     assert_refused(here, "train cnn -o new --checkpoint ./new", "two outputs");
     assert_refused(here, "train cnn -o missing/model", "existing folder");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_folder_that_links_to_itself_is_refused() {
+    let folder = folder_with_graphs();
+    for name in ["cycles/again", "cycles/once-more"] {
+        std::os::unix::fs::symlink(".", folder.path().join(name)).unwrap();
+    }
+    assert_refused(folder.path(), "train cnn cycles -o model", "loop");
+}

@@ -15,6 +15,7 @@ use graphsieve::Graph;
 use graphsieve::nn::candle::Device;
 use graphsieve::nn::{Epoch, History, Stop};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use walkdir::{DirEntry, WalkDir};
 
 use crate::input::Reading;
 use crate::paths::check_outputs;
@@ -151,12 +152,16 @@ fn graph_files(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
             files.push(path.clone());
             continue;
         }
-        let entries = path.read_dir().and_then(Iterator::collect::<io::Result<Vec<_>>>);
-        let entries = entries.with_context(|| format!("cannot read {}", path.display()))?;
-        let visible = entries.iter().filter(|e| !e.file_name().to_string_lossy().starts_with('.'));
-        let mut inside: Vec<_> = visible.map(|entry| entry.path()).collect();
-        inside.sort();
-        files.extend(graph_files(&inside)?);
+        let is_visible = |entry: &DirEntry| {
+            entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
+        };
+        let walk = WalkDir::new(path).follow_links(true).sort_by_file_name();
+        for entry in walk.into_iter().filter_entry(is_visible) {
+            let entry = entry?;
+            if !entry.file_type().is_dir() {
+                files.push(entry.into_path());
+            }
+        }
     }
     Ok(files)
 }
