@@ -89,6 +89,10 @@ impl Input {
     pub fn path(&self) -> &Path {
         &self.path
     }
+
+    pub fn direction(&self) -> Direction {
+        self.reading.direction()
+    }
 }
 
 /// The rows of a file of label pairs, or of standard input for `-`.
@@ -111,6 +115,13 @@ impl Reading {
         }
     }
 
+    fn direction(&self) -> Direction {
+        match self.direction {
+            Arcs::Either => Direction::Either,
+            Arcs::Both => Direction::Both,
+        }
+    }
+
     pub fn options(&self) -> ReadOptions {
         let limits = Limits {
             declared_nodes: self.max_nodes,
@@ -121,10 +132,7 @@ impl Reading {
             .limits(limits)
             .bipartite(self.bipartite)
             .verbatim_labels(self.verbatim_labels)
-            .direction(match self.direction {
-                Arcs::Either => Direction::Either,
-                Arcs::Both => Direction::Both,
-            });
+            .direction(self.direction());
         options = self.format.into_iter().fold(options, ReadOptions::format);
         options = self.header.into_iter().fold(options, ReadOptions::header);
         options = self.separator.into_iter().fold(options, ReadOptions::separator);
