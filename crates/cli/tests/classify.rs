@@ -42,6 +42,9 @@ fn every_model_takes_one_split() {
 fn a_labelled_file_gets_its_homophily() {
     let report = answer(folder().path(), "rewire data.npz --rule mas");
     assert!(report["homophily_chance"] == 0.5 && report["homophily_after"].as_f64() > Some(0.9));
+    // The file has each edge in one direction only.
+    let both = answer(folder().path(), "rewire data.npz --rule mas --direction both");
+    assert!(both["edges_before"] == 0 && report["edges_before"] != 0);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use graphsieve_gnn::classify::{
 };
 use graphsieve_graph::{Graph, Node, generate};
 use graphsieve_nn::Stop;
-use graphsieve_rewire::{LabelledGraph, Rewired, Rule, Split, rewire};
+use graphsieve_rewire::{LabelledGraph, Rewired, Rule, Split, UNLABELLED, rewire};
 use ndarray::Array2;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -59,6 +59,24 @@ fn no_validation_or_test_label_reaches_training() {
         assert_eq!(losses(&usual), losses(&other_test), "{model}");
         assert_eq!(losses(&usual), losses(&run(&flipped(validation))), "{model}");
         assert_ne!(losses(&usual), losses(&run(&flipped(train))), "{model}");
+    }
+}
+
+#[test]
+fn unlabelled_nodes_count_as_if_no_split_named_them() {
+    let mut data = communities(3.0);
+    data.classes.iter_mut().step_by(5).for_each(|class| *class = UNLABELLED);
+    let mut unnamed = data.clone();
+    let Split { train, validation, test } = &mut unnamed.splits[0];
+    for nodes in [train, validation, test] {
+        nodes.retain(|node| node % 5 != 0);
+    }
+    for model in Model::ALL {
+        let run = |data| fit(data, Settings { epochs: 2, ..model.settings() });
+        let (found, expected) = (run(&data), run(&unnamed));
+        assert_eq!(losses(&found), losses(&expected), "{model}");
+        assert_eq!(found.test_accuracy, expected.test_accuracy, "{model}");
+        assert!(found.predictions.len() == 240 && found.predictions.iter().all(|&class| class < 2));
     }
 }
 
@@ -117,6 +135,14 @@ fn refusals_name_the_fault() {
     }
     let short = LabelledGraph { features: Array2::ones((5, 2)), ..data.clone() };
     assert!(refusal(&short, usual(), &data.splits[0]).contains("`features`: it has 5 rows"));
+    for (class, cause) in [(UNLABELLED, "with a class"), (UNLABELLED - 1, "`classes`")] {
+        let odd = LabelledGraph { classes: vec![class; 240], ..data.clone() };
+        assert!(refusal(&odd, usual(), &data.splits[0]).contains(cause));
+    }
+    let empty = data_on(Graph::default());
+    for model in Model::ALL {
+        assert!(refusal(&empty, model.settings(), &empty.splits[0]).contains("no training nodes"));
+    }
     let large = data_on(generate::grid(&[MAX_DENSE_NODES + 1], false).unwrap());
     assert!(refusal(&large, Model::Gps.settings(), &large.splits[0]).contains("all pairs"));
 }

@@ -5,15 +5,19 @@ use std::collections::BTreeMap;
 use graphsieve_graph::Graph;
 
 use crate::error::require;
-use crate::{Result, Rewired};
+use crate::{Result, Rewired, UNLABELLED};
 
 /// How strongly a graph's edges follow the classes of its nodes.
+///
+/// Every figure leaves out the [`UNLABELLED`] nodes and their edges.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Homophily {
+    /// The edges between two labelled nodes.
+    pub labelled_edges: usize,
     /// The edges within a class.
     pub same_class_edges: usize,
-    /// Their share of all edges. NaN without edges.
+    /// Their share of the labelled edges. NaN without any.
     pub edge: f64,
     /// The share that random edges would have: the sum of the classes' squared shares of the nodes.
     pub chance: f64,
@@ -34,19 +38,25 @@ impl Homophily {
     pub fn new(graph: &Graph, classes: &[u32]) -> Result<Self> {
         require(classes.len() == graph.node_count(), "classes", "expected one for each node")?;
         let mut totals = BTreeMap::<u32, [usize; 2]>::new();
-        for (node, &class) in graph.nodes().zip(classes) {
+        let mut same_class_ends = 0;
+        for (node, &class) in graph.nodes().zip(classes).filter(|(_, class)| **class != UNLABELLED)
+        {
             let [nodes, ends] = totals.entry(class).or_default();
-            (*nodes, *ends) = (*nodes + 1, *ends + graph.degree(node));
+            *nodes += 1;
+            for &neighbor in graph.neighbors(node) {
+                *ends += usize::from(classes[neighbor as usize] != UNLABELLED);
+                same_class_ends += usize::from(classes[neighbor as usize] == class);
+            }
         }
-        let collision = |kind: usize, all: usize| -> f64 {
-            totals.values().map(|total| (total[kind] as f64 / all as f64).powi(2)).sum()
-        };
-        let (chance, by_degree) =
-            (collision(0, classes.len()), collision(1, graph.targets().len()));
-        let within = graph.edges().filter(|&(u, v)| classes[u as usize] == classes[v as usize]);
-        let same_class_edges = within.count();
-        let edge = same_class_edges as f64 / graph.edge_count() as f64;
+        let all = |kind: usize| totals.values().map(|total| total[kind]).sum::<usize>();
+        let [chance, by_degree] = [0, 1].map(|kind| {
+            let squares: f64 = totals.values().map(|total| (total[kind] as f64).powi(2)).sum();
+            squares / (all(kind) as f64).powi(2)
+        });
+        let (labelled_edges, same_class_edges) = (all(1) / 2, same_class_ends / 2);
+        let edge = same_class_edges as f64 / labelled_edges as f64;
         Ok(Self {
+            labelled_edges,
             same_class_edges,
             edge,
             chance,
@@ -89,7 +99,7 @@ pub struct Diagnosis {
     pub after: Homophily,
     /// The first premise: no fewer edges lie within a class.
     pub recall_holds: bool,
-    /// The second premise: there are no more edges in all.
+    /// The second premise: there are no more edges between labelled nodes in all.
     pub sparsity_holds: bool,
 }
 
@@ -103,7 +113,7 @@ impl Diagnosis {
             before,
             after,
             recall_holds: after.same_class_edges >= before.same_class_edges,
-            sparsity_holds: rewired.edge_count() <= original.edge_count(),
+            sparsity_holds: after.labelled_edges <= before.labelled_edges,
         })
     }
 }

@@ -12,6 +12,9 @@ use crate::{Result, RewireError};
 
 const MASKS: [&str; 3] = ["train_masks", "val_masks", "test_masks"];
 
+/// The class of a node that has none. It is never trained on, scored or counted in homophily.
+pub const UNLABELLED: u32 = u32::MAX;
+
 /// Three disjoint sets of nodes, each in increasing order.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Split {
@@ -28,7 +31,7 @@ pub struct Split {
 /// | Array | Shape | Holds |
 /// |---|---|---|
 /// | `node_features` | n × f | finite numbers |
-/// | `node_labels` | n | classes from 0 |
+/// | `node_labels` | n | classes from 0; −1 or NaN for an [unlabelled](UNLABELLED) node |
 /// | `edges` | m × 2, or 2 × m | node ids; either direction, or both |
 /// | `train_masks`, `val_masks`, `test_masks` | s × n, n × s, or n | true for each split's nodes |
 #[derive(Debug, Clone, PartialEq)]
@@ -37,7 +40,7 @@ pub struct LabelledGraph {
     pub graph: Graph,
     /// A row for each node.
     pub features: Array2<f32>,
-    /// Each node's class.
+    /// Each node's class, or [`UNLABELLED`].
     pub classes: Vec<u32>,
     /// The splits, in the file's order.
     pub splits: Vec<Split>,
@@ -63,7 +66,7 @@ impl LabelledGraph {
         let features = features(npz.array("node_features", |x| x as f32)?)?;
         let nodes = features.nrows();
         let classes = classes(&npz.array("node_labels", |x| x)?, nodes)?;
-        let (graph, cleaning) = graph(npz.array("edges", |x| x)?, nodes)?;
+        let (graph, cleaning) = graph(npz.array("edges", |x| x)?, nodes, Direction::Either)?;
         let [train, validation, test] =
             MASKS.map(|name| masks(name, npz.array(name, |x| x)?, nodes));
         let splits = splits([train?, validation?, test?])?;
@@ -71,17 +74,19 @@ impl LabelledGraph {
     }
 
     /// Only the graph and the classes, from a file that need not have features or masks.
-    pub fn read_classes(path: impl AsRef<Path>) -> Result<(Graph, Vec<u32>)> {
+    /// `direction` says which rows of `edges` make an edge.
+    pub fn read_classes(path: impl AsRef<Path>, direction: Direction) -> Result<(Graph, Vec<u32>)> {
         let mut npz = Npz::new(BufReader::new(File::open(path)?))?;
         let labels = npz.array("node_labels", |x| x)?;
         let nodes = labels.shape().first().copied().unwrap_or(0);
         let classes = classes(&labels, nodes)?;
-        Ok((graph(npz.array("edges", |x| x)?, nodes)?.0, classes))
+        Ok((graph(npz.array("edges", |x| x)?, nodes, direction)?.0, classes))
     }
 
     /// One more than the largest class.
     pub fn class_count(&self) -> usize {
-        self.classes.iter().max().map_or(0, |&largest| largest as usize + 1)
+        let known = self.classes.iter().filter(|&&class| class != UNLABELLED);
+        known.max().map_or(0, |&largest| largest as usize + 1)
     }
 }
 
@@ -114,14 +119,18 @@ fn classes(array: &ArrayD<f64>, nodes: usize) -> Result<Vec<u32>> {
     }
     let end = nodes.max(1 << 12);
     let class = |(node, &value): (usize, &f64)| {
+        if value == -1.0 || value.is_nan() {
+            return Ok(UNLABELLED);
+        }
         index_below(value, end).ok_or_else(|| {
-            fault(NAME, format_args!("gives node {node} the class {value}; expected a whole number from 0, under {end}"))
+            let expected = format!("a whole number from 0, under {end}, or -1 for none");
+            fault(NAME, format_args!("gives node {node} the class {value}; expected {expected}"))
         })
     };
     array.iter().enumerate().map(class).collect()
 }
 
-fn graph(array: ArrayD<f64>, nodes: usize) -> Result<(Graph, Cleaning)> {
+fn graph(array: ArrayD<f64>, nodes: usize, direction: Direction) -> Result<(Graph, Cleaning)> {
     const NAME: &str = "edges";
     let rows = match array.shape() {
         [_, 2] | [0] => array,
@@ -142,7 +151,7 @@ fn graph(array: ArrayD<f64>, nodes: usize) -> Result<(Graph, Cleaning)> {
     let ends: Vec<Node> = rows.iter().enumerate().map(end).collect::<Result<_>>()?;
     let mut edges = GraphBuilder::new();
     edges.push_chunk(ends.as_chunks().0.to_vec());
-    Ok(edges.build(nodes, Direction::Either)?)
+    Ok(edges.build(nodes, direction)?)
 }
 
 /// The nodes in each row of a mask.

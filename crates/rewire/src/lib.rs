@@ -36,7 +36,7 @@ pub use counts::Counts;
 pub use diagnostics::{Connectivity, Diagnosis, Homophily};
 pub use error::RewireError;
 pub use export::EdgeArrays;
-pub use labelled::{LabelledGraph, Split};
+pub use labelled::{LabelledGraph, Split, UNLABELLED};
 pub use resistance::effective_resistance;
 pub use rewired::Rewired;
 pub use selection::Normalization;

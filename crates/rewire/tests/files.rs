@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Read, Write};
 
-use graphsieve_graph::{Graph, Labels};
+use graphsieve_graph::{Direction, Graph, Labels};
 use graphsieve_rewire::*;
 use ndarray::{Array0, Array1, Array2, array};
 use ndarray_npy::{ReadNpyExt, WriteNpyExt};
@@ -58,6 +58,35 @@ fn other_types_and_layouts_give_the_same_data() {
 }
 
 #[test]
+fn minus_one_and_nan_mean_unlabelled() {
+    for bytes in [npy(array![0i64, -1, 1]), npy(array![0.0, f32::NAN, 1.0])] {
+        let data = read(&archive("node_labels", &bytes)).unwrap();
+        assert_eq!((data.class_count(), data.classes), (2, vec![0, UNLABELLED, 1]));
+    }
+}
+
+#[test]
+fn homophily_is_that_of_the_labelled_part() {
+    let graph = graphsieve_graph::generate::gnm(60, 300, 1).unwrap();
+    let class = |node| if node < 40 { node % 3 } else { UNLABELLED };
+    let classes: Vec<u32> = graph.nodes().map(class).collect();
+    let part = graph.induced(&Vec::from_iter(0..40)).unwrap();
+    let whole = Homophily::new(&graph, &classes).unwrap();
+    assert_eq!(whole, Homophily::new(&part, &classes[..40]).unwrap());
+    assert_eq!(whole.labelled_edges, part.edge_count());
+    let none = Homophily::new(&graph, &[UNLABELLED; 60]).unwrap();
+    assert!(none.edge.is_nan() && none.chance.is_nan() && none.adjusted.is_nan());
+}
+
+#[test]
+fn the_direction_decides_which_rows_are_edges() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, archive("", &[])).unwrap();
+    let edges = |direction| LabelledGraph::read_classes(&file, direction).unwrap().0.edge_count();
+    assert_eq!([Direction::Either, Direction::Both].map(edges), [2, 1]);
+}
+
+#[test]
 fn each_fault_names_its_array() {
     for (name, bytes, cause) in [
         ("edges", vec![], "is missing"),
@@ -68,6 +97,7 @@ fn each_fault_names_its_array() {
         ("edges", b"0 1\n1 2\n".to_vec(), "not a plain array"),
         ("node_labels", npy(array![0i64, 1]), "shape [2]"),
         ("node_labels", npy(array![0.0, 0.5, 1.0]), "class 0.5"),
+        ("node_labels", npy(array![0i64, -2, 1]), "class -2"),
         ("node_features", npy(array![[1.0], [f32::NAN], [1.0]]), "row 1"),
         ("val_masks", npy(Array2::from_elem((2, 3), false)), "has 2 splits"),
         ("test_masks", npy(array![[true, false]]), "shape [1, 2]"),

@@ -8,12 +8,11 @@ use anyhow::{Context, ensure};
 use graphsieve::gnn::classify::{Classifier, Fit, Model, Settings};
 use graphsieve::io::Writer;
 use graphsieve::nn::{Stop, metrics};
-use graphsieve::rewire::{LabelledGraph, Rewired};
-use indicatif::ProgressBar;
+use graphsieve::rewire::{LabelledGraph, Rewired, Split, UNLABELLED};
 use serde_json::{Value, json};
 
 use super::rewire::{self, RuleName};
-use super::train::DeviceChoice;
+use super::train::{DeviceChoice, progress_bar};
 use crate::paths::{check_outputs, table_separator};
 use crate::{interrupt, output};
 
@@ -102,7 +101,6 @@ impl Args {
         })
     }
 
-    /// Finds a mistyped path before the training, and not after it.
     fn splits(&self, count: usize) -> anyhow::Result<std::ops::Range<usize>> {
         ensure!(count > 0, "{} has no splits", self.data.display());
         let Some(split) = self.split else { return Ok(0..count) };
@@ -114,6 +112,8 @@ impl Args {
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     check_outputs(&args.predictions, [&args.data])?;
     args.predictions.as_deref().map(table_separator).transpose()?;
+    let settings = args.settings()?;
+    settings.check()?;
     let start = Instant::now();
     let data = LabelledGraph::read(&args.data).with_context(|| args.data.display().to_string())?;
     let splits = args.splits(data.splits.len())?;
@@ -122,13 +122,13 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         Some(rule) => args.cascades.rewire(&data.graph, rule, args.seed)?,
         None => Rewired::unchanged(data.graph.clone()),
     };
-    let settings = args.settings()?;
-    let epochs = settings.epochs as u64;
+    let epochs = settings.epochs;
     let classifier = Classifier::new(&data, &graph, settings)?;
 
     let (mut output, mut fits) = (output::lock(), Vec::new());
     for split in splits {
-        let bar = ProgressBar::new(epochs);
+        note_unlabelled(split, &data);
+        let bar = progress_bar(epochs, "epochs");
         let fit = classifier.fit_observed(&data.splits[split], |_| bar.inc(1));
         bar.finish_and_clear();
         let fit = fit.with_context(|| format!("split {split}"))?;
@@ -177,6 +177,18 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     }
     Writer::write_file(&path, |file| write_predictions(file, &fits, separator))
         .with_context(|| format!("{} was not written", path.display()))
+}
+
+fn note_unlabelled(split: usize, data: &LabelledGraph) {
+    let Split { train, validation, test } = &data.splits[split];
+    let nodes = train.iter().chain(validation).chain(test);
+    let count = nodes.filter(|&&node| data.classes[node as usize] == UNLABELLED).count();
+    if count > 0 {
+        output::note(format_args!(
+            "note: split {split} names {count} unlabelled nodes, which are predicted but neither \
+             trained on nor scored"
+        ));
+    }
 }
 
 fn percent(share: f64) -> String {

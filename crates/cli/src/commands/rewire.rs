@@ -128,8 +128,8 @@ fn is_npz(path: &Path) -> bool {
 fn read(input: &Input) -> anyhow::Result<(Graph, Labels, Option<Vec<u32>>)> {
     let path = input.path();
     if is_npz(path) {
-        let (graph, classes) =
-            LabelledGraph::read_classes(path).with_context(|| path.display().to_string())?;
+        let (graph, classes) = LabelledGraph::read_classes(path, input.direction())
+            .with_context(|| path.display().to_string())?;
         return Ok((graph, Labels::consecutive(0, classes.len()), Some(classes)));
     }
     let file = input.read()?;

@@ -3,7 +3,7 @@
 use graphsieve_graph::Node;
 use graphsieve_nn::check::require;
 use graphsieve_nn::{Epoch, Features, History, Parameters, Result, SparseMatrix, metrics};
-use graphsieve_rewire::{LabelledGraph, Rewired, Split};
+use graphsieve_rewire::{LabelledGraph, Rewired, Split, UNLABELLED};
 use ndarray::{Array2, Axis, concatenate};
 
 use super::gps::{Gps, MAX_DENSE_NODES};
@@ -17,6 +17,8 @@ use super::{Model, Network, Settings, laplacian_positions, weight_matrix};
 const FEWEST_BATCHES: usize = 4;
 /// Every batch embeds the whole graph, so more of them would make the time quadratic.
 const MOST_BATCHES: usize = 32;
+/// More classes than this, and than nodes, are ids by mistake. Each would cost a column.
+const CLASSES_ALWAYS_ALLOWED: usize = 1 << 12;
 
 /// A model, prepared for one data set and one graph on its nodes.
 ///
@@ -37,7 +39,7 @@ enum Structure {
     Tokens(Tokens),
 }
 
-/// A trained classifier's predictions and scores. An accuracy over no nodes is NaN.
+/// A trained classifier's predictions and scores. An accuracy over no labelled nodes is NaN.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Fit {
@@ -65,6 +67,9 @@ impl<'a> Classifier<'a> {
             let problem = format_args!("it has {rows} rows, but the graph has {node_count} nodes");
             require(rows == node_count, name, problem)?;
         }
+        let (class_count, most) = (data.class_count(), node_count.max(CLASSES_ALWAYS_ALLOWED));
+        let problem = format_args!("they number {class_count} from 0, but can be at most {most}");
+        require(class_count <= most, "classes", problem)?;
         let problem = format_args!(
             "gps attends between all pairs of nodes, and takes at most {MAX_DENSE_NODES}; \
              this graph has {node_count}, so choose gcn, nag, vcr or cr"
@@ -91,13 +96,15 @@ impl<'a> Classifier<'a> {
 
     /// Trains from fresh weights on one split. No test node's class is read until training is over,
     /// and validation nodes only choose the epoch. Without any, the last epoch is kept.
+    ///
+    /// An [`UNLABELLED`] node gets a prediction, but is left out of any part of the split.
     pub fn fit(&self, split: &Split) -> Result<Fit> {
         self.fit_observed(split, |_| {})
     }
 
     /// Like [`fit`](Self::fit), and shows each epoch to `observe`.
     pub fn fit_observed(&self, split: &Split, observe: impl FnMut(&Epoch)) -> Result<Fit> {
-        self.check(split)?;
+        let split = self.labelled_part(split)?;
         let (settings, classes) = (&self.settings, &self.data.classes);
         let train = Labelled::new(&split.train, classes);
         let mut counts = vec![0; self.data.class_count()];
@@ -153,8 +160,8 @@ impl<'a> Classifier<'a> {
         Ok((network, usize::MAX))
     }
 
-    fn check(&self, split: &Split) -> Result<()> {
-        require(!split.train.is_empty(), "split", "it has no training nodes")?;
+    /// The split without its unlabelled nodes, if it is usable.
+    fn labelled_part(&self, split: &Split) -> Result<Split> {
         let mut is_used = vec![false; self.data.classes.len()];
         for &node in split.train.iter().chain(&split.validation).chain(&split.test) {
             let at = node as usize;
@@ -162,7 +169,11 @@ impl<'a> Classifier<'a> {
             require(!is_used[at], "split", format_args!("it names node {node} twice"))?;
             is_used[at] = true;
         }
-        Ok(())
+        let is_labelled = |node: &Node| self.data.classes[*node as usize] != UNLABELLED;
+        let [train, validation, test] = [&split.train, &split.validation, &split.test]
+            .map(|nodes| nodes.iter().copied().filter(is_labelled).collect::<Vec<_>>());
+        require(!train.is_empty(), "split", "it has no training nodes with a class")?;
+        Ok(Split { train, validation, test })
     }
 }
 
