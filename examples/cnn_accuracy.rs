@@ -1,10 +1,8 @@
 //! Scores the shipped estimator on graphs that it never saw, beside two baselines.
 //!
-//!     cargo run --release --example cnn_accuracy -- [MODEL]
+//!     cargo run --release --example cnn_accuracy -- [--quick] [MODEL]
 
 mod support;
-
-use std::path::Path;
 
 use graphsieve::Graph;
 use graphsieve::cnn::{
@@ -22,16 +20,19 @@ use support::Result;
 const FRESH_SEED: u64 = 2718;
 
 fn main() -> Result<()> {
-    let model = match std::env::args_os().nth(1) {
-        Some(path) => Estimator::load(Path::new(&path), &Device::Cpu)?,
+    let (arguments, is_quick) = support::arguments();
+    let scaled = |count: usize| if is_quick { count / 200 } else { count };
+    let model = match arguments.first() {
+        Some(path) => Estimator::load(path, &Device::Cpu)?,
         None => Estimator::shipped(&Device::Cpu)?,
     };
-    for (nodes, count) in [(10..=64, 4000), (65..=256, 2000)] {
+    for (nodes, count) in [(10..=64, scaled(4000)), (65..=256, scaled(2000))] {
         println!("\n{count} graphs G(n, p), n in {nodes:?}");
         let (graphs, truths) = labelled(&RandomGraphs::uniform(nodes.clone(), FRESH_SEED)?, count)?;
         // The regression learns from G(n, p) of these sizes alone, which favours it.
         let own_graphs = RandomGraphs::uniform(nodes, 1)?;
-        let data = DatasetBuilder::new(Design::size_only()).generate(&own_graphs, 10_000)?;
+        let data =
+            DatasetBuilder::new(Design::size_only()).generate(&own_graphs, scaled(10_000))?;
         let regression = Training::new(&data).epochs(60).run(|_| {})?.model;
         let estimates = model.estimate_all(&graphs)?;
         let shuffled = model.estimate_all(&shuffled(&graphs)?)?;
@@ -53,11 +54,11 @@ fn main() -> Result<()> {
         println!("interval, shuffled: {}", intervals(&shuffled, &truths));
     }
 
-    println!("\nMAE on 200 graphs of each family, n in 65..=256");
+    println!("\nMAE on {} graphs of each family, n in 65..=256", scaled(200));
     for family in Family::ALL {
         let sequence = RandomGraphs::new(&[family], 65..=256, FRESH_SEED + 1)?;
         print!("{:18}", format!("{family:?}"));
-        let (graphs, truths) = labelled(&sequence, 200)?;
+        let (graphs, truths) = labelled(&sequence, scaled(200))?;
         let estimates = model.estimate_all(&graphs)?;
         let [greedy, raw, last] = [GREEDY, RAW, FINAL].map(|r| score(&estimates, &truths, r));
         println!(

@@ -1,8 +1,8 @@
 //! Reproduces Davila's experiments on estimating the stability number with a CNN.
 //!
-//!     cargo run --release --example cnn_published -- [protocol] [no-pooling] [timing]
+//!     cargo run --release --example cnn_published -- [--quick] [protocol] [no-pooling] [timing]
 //!
-//! Without arguments it runs all three parts. `--features ilp` adds the ILP to the timing.
+//! If no part is named, all three run. `--features ilp` adds the ILP to the timing.
 //! The plots go to `target/plots`.
 
 mod support;
@@ -23,14 +23,15 @@ use support::{Result, timed};
 const PARTS: [&str; 3] = ["protocol", "no-pooling", "timing"];
 
 fn main() -> Result<()> {
-    let asked: Vec<String> = std::env::args().skip(1).collect();
+    let (asked, is_quick) = support::arguments();
+    let (training_graphs, timed_graphs) = if is_quick { (20, 1) } else { (2000, 20) };
     if let Some(unknown) = asked.iter().find(|part| !PARTS.contains(&part.as_str())) {
         return Err(format!("{unknown} is not one of {PARTS:?}").into());
     }
     let wants = |part: &str| asked.is_empty() || asked.iter().any(|asked| asked == part);
     let plots = Path::new("target/plots");
     if wants("protocol") {
-        let runs = (1..=3).map(|seed| train(Design::published(), seed));
+        let runs = (1..=3).map(|seed| train(Design::published(), training_graphs, seed));
         let runs = runs.collect::<Result<Vec<_>>>()?;
         println!(
             "\nmean test MAE of three seeds: {:.3}",
@@ -40,20 +41,20 @@ fn main() -> Result<()> {
         plot_predictions(&runs[0], &plots.join("cnn-predictions.svg"))?;
     }
     if wants("no-pooling") {
-        let run = train(Design { pool: false, ..Design::published() }, 1)?;
+        let run = train(Design { pool: false, ..Design::published() }, training_graphs, 1)?;
         plot_learning(&run, "Learning curves without pooling", &plots.join("cnn-no-pooling.svg"))?;
     }
     if wants("timing") {
-        compare_methods(&plots.join("cnn-timing.svg"))?;
+        compare_methods(timed_graphs, &plots.join("cnn-timing.svg"))?;
     }
     Ok(())
 }
 
-/// The protocol: 2,000 graphs G(n, p) with n in 10–64, labelled exactly.
-fn train(design: Design, seed: u64) -> Result<Trained> {
+/// The protocol: graphs G(n, p) with n in 10–64, labelled exactly.
+fn train(design: Design, count: usize, seed: u64) -> Result<Trained> {
     println!("\nseed {seed}, {} pooling", if design.pool { "with" } else { "without" });
     let graphs = RandomGraphs::uniform(10..=64, seed)?;
-    let data = DatasetBuilder::new(design).labeller(Labeller::Exact).generate(&graphs, 2000)?;
+    let data = DatasetBuilder::new(design).labeller(Labeller::Exact).generate(&graphs, count)?;
     println!("epoch  training MSE  validation MSE  validation MAE  seconds");
     let run = Training::new(&data).seed(seed).run(|epoch| {
         let Epoch { number, training_loss, validation, seconds } = epoch;
@@ -94,8 +95,7 @@ struct Method<'a> {
 }
 
 /// Times each method one graph at a time, on the same graphs G(n, p) with p uniform.
-fn compare_methods(path: &Path) -> Result<()> {
-    const GRAPHS: usize = 20;
+fn compare_methods(count: usize, path: &Path) -> Result<()> {
     const EXACT_NODES: usize = 200;
     let shipped = Estimator::shipped(&Device::Cpu)?;
     let label = |labeller: Labeller, graph: &Graph| Ok(labeller.label(graph)?.size as f64);
@@ -116,7 +116,7 @@ fn compare_methods(path: &Path) -> Result<()> {
     let mut curves = vec![Vec::new(); methods.len()];
     for n in [10, 20, 30, 40, 50, 64, 96, 128, 160, 200, 256] {
         let sequence = RandomGraphs::uniform(n..=n, 100)?;
-        let graphs = (0..GRAPHS).map(|index| Ok(sequence.graph(index)?));
+        let graphs = (0..count).map(|index| Ok(sequence.graph(index)?));
         let graphs = graphs.collect::<Result<Vec<_>>>()?;
         let referee = if n <= EXACT_NODES { Labeller::Exact } else { Labeller::THOROUGH };
         let truths = graphs.iter().map(|graph| label(referee, graph));
@@ -130,7 +130,7 @@ fn compare_methods(path: &Path) -> Result<()> {
                 seconds = seconds.min(timed(solve_all).1);
             }
             let error = Regression::of(found?.into_iter().zip(truths.iter().copied())).mae;
-            let milliseconds = 1e3 * seconds / GRAPHS as f64;
+            let milliseconds = 1e3 * seconds / count as f64;
             print!("   {}: {milliseconds:8.4} ms, {error:.2}", method.name);
             curve.push((n as f64, milliseconds));
         }

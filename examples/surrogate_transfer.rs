@@ -1,7 +1,7 @@
 //! Trains the distance surrogate on random graphs of up to 100 nodes, and tries it on graphs up to
 //! 32 times larger and on any real networks, beside breadth-first search and a constant guess.
 //!
-//! `cargo run --release --example surrogate_transfer -- [gcn|sage|gin|gat [NETWORK...]]`
+//! `cargo run --release --example surrogate_transfer -- [--quick] [gcn|sage|gin|gat [NETWORK...]]`
 
 mod support;
 
@@ -70,21 +70,23 @@ fn report(name: &str, measure: impl Fn(u64) -> Result<Figures>) -> Result<Figure
 }
 
 fn main() -> Result<()> {
-    let mut arguments = std::env::args().skip(1);
+    let (arguments, is_quick) = support::arguments();
+    let (graph_count, sizes) = if is_quick { (12, &SIZES[..2]) } else { (300, &SIZES[..]) };
+    let mut arguments = arguments.into_iter();
     let layer = arguments.next().map_or(Ok(Design::default().layer), |name| name.parse())?;
     let (mut curves, mut latest) = (Vec::new(), None);
     for degree in [3.0, 4.0, 5.0, 6.0] {
-        let graphs = random_graphs(300, 50..=100, &[degree], 0)?;
+        let graphs = random_graphs(graph_count, 50..=100, &[degree], 0)?;
         let design = Design { layer, ..Design::default() };
         let trained = Training::new(&graphs).design(design).run(|_| {})?;
         let Regression { mse, r_squared, .. } = trained.test;
         println!("\nλ = {degree}: {layer} imitates BFS with MSE {mse:.3} and R² {r_squared:.3}\n");
         println!("| Nodes {COLUMNS}\n{}|", "|---".repeat(8));
-        let at_size = |nodes: usize| {
+        let at_size = |&nodes: &usize| {
             let graph = |seed| generate::gnp(nodes, degree / nodes as f64, seed);
             report(&nodes.to_string(), |seed| measure(&trained.model, &graph(seed)?, seed))
         };
-        curves.push((degree, SIZES.into_iter().map(at_size).collect::<Result<Vec<_>>>()?));
+        curves.push((degree, sizes.iter().map(at_size).collect::<Result<Vec<_>>>()?));
         latest = Some(trained.model);
     }
 
@@ -100,7 +102,7 @@ fn main() -> Result<()> {
 
     let nodes = || Axis::log("nodes");
     let curve = |rows: &[Figures], at: usize| -> Vec<(f64, f64)> {
-        SIZES.iter().zip(rows).map(|(&nodes, figures)| (nodes as f64, figures[at])).collect()
+        sizes.iter().zip(rows).map(|(&nodes, figures)| (nodes as f64, figures[at])).collect()
     };
     let mut errors = Plot::new("Error after transfer", nodes(), Axis::log("mean squared error"));
     let mut times = Plot::new("Time to embed", nodes(), Axis::log("milliseconds"));

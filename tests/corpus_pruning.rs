@@ -4,7 +4,7 @@
 
 mod common;
 
-use common::{data, table};
+use common::{CLIQUE_COUNT, OMEGA, data, table};
 use graphsieve::gat::{
     Design, Encoding, Model, PrunedSearch, Scores, excess, maximum_clique_members,
 };
@@ -20,7 +20,7 @@ fn networks(families: &[&str]) -> impl Iterator<Item = (String, Graph, usize, Op
         let name = file.strip_prefix("networks/")?;
         families.iter().find(|family| name.starts_with(**family))?;
         let graph = io::read(data().join(&file)).unwrap().graph;
-        Some((file, graph, cells[2]?, cells[3].map(|count| count as u64)))
+        Some((file, graph, cells[OMEGA]?, cells[CLIQUE_COUNT].map(|count| count as u64)))
     })
 }
 

@@ -3,8 +3,6 @@
 
 #![allow(dead_code)] // No example uses all of it.
 
-use std::path::Path;
-
 use graphsieve::gat::{Model, Scores, training_graph};
 use graphsieve::nn::candle::Device;
 use graphsieve::{Graph, io};
@@ -16,7 +14,7 @@ const TEST_PREFIXES: &str = "socfb-,soc-,web-,ca-,gemsec-";
 
 pub fn model() -> Result<Model> {
     Ok(match std::env::args().nth(2).filter(|name| name != "shipped") {
-        Some(path) => Model::load(Path::new(&path), &Device::Cpu)?,
+        Some(path) => Model::load(path, &Device::Cpu)?,
         None => Model::shipped(&Device::Cpu)?,
     })
 }
@@ -29,14 +27,18 @@ pub fn each(mut visit: impl FnMut(&str, &Graph) -> Result<()>) -> Result<()> {
             .try_for_each(|at| visit(&format!("generated-{at}"), &training_graph(seed, at)?));
     };
     let prefixes = std::env::args().nth(3).unwrap_or(TEST_PREFIXES.into());
-    let mut files = std::fs::read_dir(folder)?.collect::<std::io::Result<Vec<_>>>()?;
+    let mut files = std::fs::read_dir(&folder)?.collect::<std::io::Result<Vec<_>>>()?;
+    files.retain(|file| {
+        prefixes.split(',').any(|prefix| file.file_name().to_string_lossy().starts_with(prefix))
+    });
+    if files.is_empty() {
+        return Err(format!("no file in {folder} starts with one of {prefixes}").into());
+    }
     files.sort_by_key(|file| file.path());
     for file in files {
         let name = file.file_name().to_string_lossy().into_owned();
-        if prefixes.split(',').any(|prefix| name.starts_with(prefix)) {
-            let stem = name.trim_end_matches(".gz").trim_end_matches(".b");
-            visit(stem.rsplit_once('.').map_or(stem, |cut| cut.0), &io::read(file.path())?.graph)?;
-        }
+        let stem = name.trim_end_matches(".gz").trim_end_matches(".b");
+        visit(stem.rsplit_once('.').map_or(stem, |cut| cut.0), &io::read(file.path())?.graph)?;
     }
     Ok(())
 }
