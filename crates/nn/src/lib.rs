@@ -8,6 +8,11 @@
 //! [`Pass::plain`] runs the plain ones anywhere, so that tests can compare the two, and
 //! [`gradient_error`] checks either against finite differences.
 //!
+//! The fused operators run in the caller's rayon pool. Candle's elementwise operations on 65,536
+//! values or more, which include its sums of gradients, use a spinning pool that only the
+//! environment can size. That costs nothing on an idle machine, and slows training several times on
+//! a busy one, where a program should be started with `CANDLE_NUM_THREADS=1`.
+//!
 //! ```
 //! use graphsieve_nn::candle::{Device, Tensor};
 //! use graphsieve_nn::{Linear, Parameters, Pass, Result, Schedule, Task, Trainer, loss};

@@ -20,6 +20,7 @@ pub struct Homophily {
     /// Their share of the labelled edges. NaN without any.
     pub edge: f64,
     /// The share that random edges would have: the sum of the classes' squared shares of the nodes.
+    /// NaN if no node has a class.
     pub chance: f64,
     /// The share rescaled so that random edges with the same degrees give 0, and the most is 1.
     /// NaN unless edges touch two classes.

@@ -94,8 +94,8 @@ impl<'a> Classifier<'a> {
         Ok(Self { data, settings, features, structure })
     }
 
-    /// Trains from fresh weights on one split. No test node's class is read until training is over,
-    /// and validation nodes only choose the epoch. Without any, the last epoch is kept.
+    /// Trains from fresh weights on one split. Of the test nodes' classes, training sees only how
+    /// many there are. Validation nodes only choose the epoch; without any, the last is kept.
     ///
     /// An [`UNLABELLED`] node gets a prediction, but is left out of any part of the split.
     pub fn fit(&self, split: &Split) -> Result<Fit> {
