@@ -26,6 +26,8 @@ fn image_writes_a_png_and_spares_other_files() {
     assert!(std::fs::read(here.join("map.png")).unwrap().starts_with(b"\x89PNG"));
     assert_refused(here, "image large.txt -o large.txt", "does not end in .png");
     assert_refused(here, "image large.txt -o map.png --size 0", "size must be");
+    std::fs::write(here.join("edges"), "a b\n").unwrap();
+    assert_refused(here, "image edges -o edges", "is the input");
 }
 
 #[test]
@@ -52,4 +54,14 @@ fn a_model_trained_on_a_folder_estimates() {
     assert_refused(here, "train cnn cycles -o cycles/5.txt", "is the input");
     assert_refused(here, "train cnn -o new --checkpoint ./new", "two outputs");
     assert_refused(here, "train cnn -o missing/model", "existing folder");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_folder_that_links_to_itself_is_refused() {
+    let folder = folder_with_graphs();
+    for name in ["cycles/again", "cycles/once-more"] {
+        std::os::unix::fs::symlink(".", folder.path().join(name)).unwrap();
+    }
+    assert_refused(folder.path(), "train cnn cycles -o model", "loop");
 }

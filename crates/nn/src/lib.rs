@@ -8,6 +8,11 @@
 //! [`Pass::plain`] runs the plain ones anywhere, so that tests can compare the two, and
 //! [`gradient_error`] checks either against finite differences.
 //!
+//! The fused operators run in the caller's rayon pool. Candle's elementwise operations on 65,536
+//! values or more, which include its sums of gradients, use a spinning pool that only the
+//! environment can size. That costs nothing on an idle machine, and slows training several times on
+//! a busy one, where a program should be started with `CANDLE_NUM_THREADS=1`.
+//!
 //! ```
 //! use graphsieve_nn::candle::{Device, Tensor};
 //! use graphsieve_nn::{Linear, Parameters, Pass, Result, Schedule, Task, Trainer, loss};
@@ -35,15 +40,17 @@
 //! let trainer = Trainer::new(200).schedule(Schedule::Constant(0.1));
 //! let history = trainer.fit(&Doubling(parameters, line), |_| {})?;
 //! assert!(history.epochs[199].training_loss < 1e-3);
-//! # Ok::<(), graphsieve_nn::Error>(())
+//! # Ok::<(), graphsieve_nn::ModelError>(())
 //! ```
 
 mod adam;
 mod aggregate;
+pub mod check;
 mod checkpoint;
 mod conv;
 mod cpu;
 mod error;
+mod exp;
 mod file;
 mod gat;
 mod gradient_check;
@@ -63,7 +70,7 @@ pub use adam::{Adam, WeightDecay};
 pub use aggregate::{GinLayer, SageLayer};
 pub use candle_core as candle;
 pub use conv::{ConvShape, ConvStack};
-pub use error::{Error, Result};
+pub use error::{ModelError, Result};
 pub use file::ModelFile;
 pub use gat::{GatLayer, GatShape, append_row, max_over_nodes};
 pub use gradient_check::gradient_error;
