@@ -5,12 +5,20 @@ use std::ops::ControlFlow;
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use graphsieve::generate::{barabasi_albert, gnp, random_geometric};
 use graphsieve::stable::{self, SmallSolver};
-use graphsieve::{Graph, stability_number};
+use graphsieve::{Graph, Node, stability_number};
+
+/// Two hubs, joined by `count` paths of three edges. Every fold asks about both hubs.
+fn paths_between_hubs(count: Node) -> Graph {
+    let edges = (1..=count).flat_map(|at| [(0, 2 * at), (2 * at, 2 * at + 1), (2 * at + 1, 1)]);
+    Graph::from_edges(2 * count as usize + 2, edges).unwrap()
+}
 
 fn searches(criterion: &mut Criterion) {
     let graphs = [
         ("attachment_10k", barabasi_albert(10_000, 2, 1).unwrap()),
         ("attachment_100k", barabasi_albert(100_000, 2, 1).unwrap()),
+        ("hubs_10k", paths_between_hubs(5_000)),
+        ("hubs_100k", paths_between_hubs(50_000)),
         ("geometric_10k", random_geometric(10_000, 0.015, 1).unwrap().0),
         ("gnp_120_0.1", gnp(120, 0.1, 1).unwrap()),
     ];

@@ -11,6 +11,7 @@ use graphsieve_exact::stable::{self, SmallSolver, StableSearch};
 use graphsieve_exact::{Decision, SearchError, SimdLevel, verify_stable_set, verify_vertex_cover};
 use graphsieve_graph::{Graph, Node, Status, generate};
 use proptest::prelude::*;
+use rand::RngExt;
 
 fn brute_maximum(graph: &Graph) -> Vec<Vec<Node>> {
     largest(brute_maximal(&graph.complement().unwrap()))
@@ -43,6 +44,37 @@ fn families_with_known_answers() {
     check(&generate::grid(&[10_001], true).unwrap(), 5000);
     check(&generate::grid(&[12, 12, 12], true).unwrap(), 864);
     check(&generate::grid(&[31, 31], false).unwrap(), 481);
+}
+
+/// Once it is settled which hubs are in the set, the small parts can be solved one by one.
+#[test]
+fn small_parts_around_large_hubs_agree_with_brute_force() {
+    const HUBS: Node = 3;
+    for seed in 0..12 {
+        let mut rng = rng(seed);
+        let (size, density) = (2 + seed as usize % 4, [0.3, 0.6, 0.9][seed as usize % 3]);
+        let shapes: Vec<Graph> =
+            (0..1 + seed % 2 * 20).map(|at| random_graph(size, density, seed + at)).collect();
+        let (mut edges, mut node_count) = (vec![(0, 1)], HUBS);
+        let mut totals = [0usize; 1 << HUBS];
+        for shape in shapes.iter().cycle().take(700) {
+            let mut hubs_of = |_| (1 << rng.random_range(0..HUBS)) | (1 << rng.random_range(0..4));
+            let hub_sets: Vec<usize> = shape.nodes().map(&mut hubs_of).collect();
+            edges.extend(shape.edges().map(|(u, v)| (node_count + u, node_count + v)));
+            for (hubs, node) in hub_sets.iter().zip(node_count..) {
+                edges.extend((0..HUBS).filter(|hub| hubs >> hub & 1 == 1).map(|hub| (hub, node)));
+            }
+            for (taken, total) in totals.iter_mut().enumerate() {
+                let free: Vec<Node> =
+                    shape.nodes().filter(|&v| hub_sets[v as usize] & taken == 0).collect();
+                *total += brute_maximum(&shape.induced(&free).unwrap()).first().map_or(0, Vec::len);
+            }
+            node_count += size as Node;
+        }
+        let stable = (0..totals.len()).filter(|taken| taken & 3 != 3);
+        let alpha = stable.map(|taken| totals[taken] + taken.count_ones() as usize).max();
+        check(&Graph::from_edges(node_count as usize, edges).unwrap(), alpha.unwrap());
+    }
 }
 
 #[test]
@@ -127,7 +159,6 @@ proptest! {
 #[cfg(feature = "ilp")]
 mod ilp {
     use graphsieve_exact::stable::Formulation;
-    use rand::RngExt;
 
     use super::*;
 

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
+use graphsieve_graph::scan::prefetch;
 use graphsieve_graph::{CancelToken, Graph, Node};
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
@@ -278,18 +279,16 @@ impl<'a> Worker<'a> {
     }
 }
 
-/// Reads the list and the count of the nodes within two steps of a node.
-/// A cascade would wait for these one
-/// after another; here the waits overlap.
+/// Asks for the list and the count of the nodes within two steps of a node. A cascade would wait
+/// for these one after another; here the waits overlap.
 fn preload(graph: &Graph, neighbors: &[Node], counts: &[u32]) {
     const CACHED_NODES: usize = 1 << 15;
     if graph.node_count() > CACHED_NODES {
-        let read = |sum: Node, &v: &Node| {
-            let row = graph.neighbors(v);
-            sum ^ row[0] ^ row[row.len() - 1] ^ counts[v as usize]
+        let ask = |&node: &Node| {
+            prefetch(graph.targets(), graph.offsets()[node as usize]);
+            prefetch(counts, node as usize);
         };
-        let near = neighbors.iter().fold(0, read);
-        let beyond = neighbors.iter().flat_map(|&v| graph.neighbors(v).iter().take(12));
-        std::hint::black_box(beyond.fold(near, read));
+        neighbors.iter().for_each(ask);
+        neighbors.iter().for_each(|&near| graph.neighbors(near).iter().take(12).for_each(ask));
     }
 }

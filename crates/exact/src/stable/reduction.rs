@@ -17,6 +17,8 @@ use crate::monitor::Monitor;
 
 /// Neighbourhoods up to this size are examined for funnels and structions.
 const MOST_EXAMINED: usize = 24;
+/// Funnels and structions copy rows, so they leave the largest hubs alone.
+const MOST_COPIED: usize = 8 * LONG_ROW;
 
 /// How to turn a stable set of the graph after a rule into one before it, one node larger.
 pub(crate) enum Step {
@@ -52,6 +54,32 @@ impl Step {
                     }
                 }
             }
+        }
+    }
+}
+
+/// Changed nodes with long rows. A chain of small reductions can change a hub at every link, so
+/// hubs wait until enough other work has been done to pay for reading them.
+#[derive(Default)]
+struct WaitingHubs {
+    nodes: Vec<Node>,
+    unpaid_arcs: usize,
+}
+
+impl WaitingHubs {
+    /// Takes the hubs out of `changed`, or puts all in once they are paid for or nothing is left.
+    fn exchange(&mut self, graph: &Shrinking, changed: &mut Vec<Node>, is_last_work: bool) {
+        const ARCS_PER_NODE: usize = 16;
+        let is_hub = |node: Node| graph.degree(node) > LONG_ROW;
+        let new_hubs = changed.iter().filter(|&&node| is_hub(node));
+        self.unpaid_arcs += new_hubs.map(|&hub| graph.degree(hub)).sum::<usize>();
+        self.unpaid_arcs = self.unpaid_arcs.saturating_sub(ARCS_PER_NODE * changed.len());
+        if self.unpaid_arcs > 0 {
+            self.nodes.extend(changed.extract_if(.., |&mut node| is_hub(node)));
+        }
+        if self.unpaid_arcs == 0 || (changed.is_empty() && is_last_work) {
+            changed.append(&mut self.nodes);
+            self.unpaid_arcs = 0;
         }
     }
 }
@@ -96,13 +124,14 @@ impl Reducer {
 
     /// Applies the rules to every node that has changed, cheapest rules first, until none has.
     pub fn run(&mut self, monitor: &Monitor) -> Option<()> {
-        let mut for_struction = Vec::new();
+        let (mut for_struction, mut hubs) = (Vec::new(), WaitingHubs::default());
         loop {
             self.reduce_low_degrees(monitor)?;
             if self.enforce_demands()? {
                 continue;
             }
-            let changed = self.graph.take_changed();
+            let mut changed = self.graph.take_changed();
+            hubs.exchange(&self.graph, &mut changed, for_struction.is_empty());
             if changed.is_empty() {
                 if for_struction.is_empty() {
                     return Some(());
@@ -289,13 +318,16 @@ impl Reducer {
             return false;
         };
         if let Some(&outlet) = ends.iter().find(|end| gaps.iter().all(|gap| gap.contains(end))) {
-            self.funnel(center, outlet);
+            if self.graph.degree(outlet) <= MOST_COPIED {
+                self.funnel(center, outlet);
+            }
             return false;
         }
         let arcs =
             |nodes: &[Node]| nodes.iter().map(|&node| self.graph.degree(node)).sum::<usize>();
         let (gained, lost) = (arcs(gaps.as_flattened()), arcs(neighbors));
-        let pays = gained * 10 <= lost * 13 || (degree == 3 && self.has_twin(center, neighbors));
+        let pays = gained <= MOST_COPIED
+            && (gained * 10 <= lost * 13 || (degree == 3 && self.has_twin(center, neighbors)));
         if pays && may_struct {
             self.struction(center, gaps.into());
         }

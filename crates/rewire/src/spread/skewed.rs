@@ -50,7 +50,10 @@ pub(crate) struct HubRows<'a> {
     graph: &'a Graph,
     hub_count: usize,
     places: Vec<Place>,
+    /// The distinct sets of hubs, and which one is at the end of each arc. A mask for each node
+    /// would miss the cache.
     masks: Vec<Mask>,
+    kinds: Vec<u32>,
     /// The node in each column, sorted within each block.
     columns: Vec<Node>,
     /// For each block of columns, every hub's part of its row.
@@ -87,11 +90,14 @@ impl<'a> HubRows<'a> {
         let hub_count = |node: Node| mask(node).iter().map(|word| word.count_ones() as usize).sum();
         let mut touched: Vec<Node> = graph.nodes().filter(|&node| hub_count(node) > 0).collect();
         touched.sort_by_key(|&node| (Reverse(hub_count(node)), mask(node)));
-        let kinds = touched.chunk_by(|&u, &v| mask(u) == mask(v));
-        let mut columns: Vec<Node> = kinds
-            .flat_map(|alike| alike.iter().take(shape.start + shape.length))
-            .copied()
-            .collect();
+        let (mut columns, mut distinct) = (Vec::<Node>::new(), vec![Mask::default()]);
+        let mut kinds = vec![0; graph.node_count()];
+        for alike in touched.chunk_by(|&u, &v| mask(u) == mask(v)) {
+            columns.extend(alike.iter().take(shape.start + shape.length));
+            alike.iter().for_each(|&node| kinds[node as usize] = distinct.len() as u32);
+            distinct.push(*mask(alike[0]));
+        }
+        let kinds = graph.targets().iter().map(|&node| kinds[node as usize]).collect();
 
         let most_hubs: Vec<usize> = columns.chunks(512).map(|block| hub_count(block[0])).collect();
         columns.chunks_mut(512).for_each(<[Node]>::sort_unstable);
@@ -103,7 +109,16 @@ impl<'a> HubRows<'a> {
                 rows[column / 512 * hubs.len() + number].insert(column);
             }
         }
-        Self { graph, hub_count: hubs.len(), places, masks, columns, rows, most_hubs }
+        Self {
+            graph,
+            hub_count: hubs.len(),
+            places,
+            masks: distinct,
+            kinds,
+            columns,
+            rows,
+            most_hubs,
+        }
     }
 }
 
@@ -158,7 +173,9 @@ impl<'a> Climber<'a> {
 
     #[inline(always)]
     fn climb(&mut self, active: &mut Vec<Node>, length: usize) {
-        active.iter().for_each(|&node| self.activate(node));
+        for &node in active.iter() {
+            self.activate(node);
+        }
         let mut credited = 0;
         for _ in 0..length {
             for (turn, &node) in active.iter().enumerate().skip(credited) {
@@ -206,16 +223,17 @@ impl<'a> Climber<'a> {
             return;
         }
         let neighbors = self.rows.graph.neighbors(node);
-        for &neighbor in neighbors {
+        let kinds = &self.rows.kinds[self.rows.graph.offsets()[node as usize]..];
+        for (&neighbor, &kind) in neighbors.iter().zip(kinds) {
             prefetch(&self.entries, neighbor as usize);
-            prefetch(&self.rows.masks, neighbor as usize);
+            prefetch(&self.rows.masks, kind as usize);
         }
-        for &neighbor in neighbors {
+        for (&neighbor, &kind) in neighbors.iter().zip(kinds) {
             if let Some(merit) = self.merits.get_mut(self.entries[neighbor as usize] as usize) {
                 *merit += ONE_CREDIT;
                 continue;
             }
-            let mask = self.rows.masks[neighbor as usize];
+            let mask = self.rows.masks[kind as usize];
             let (mut count, mut first) = (1, turn);
             for &(hub, turn) in self.hubs.iter().rev() {
                 let is_joined = mask[hub / 64 % MASK_WORDS] >> (hub % 64) & 1 == 1;
