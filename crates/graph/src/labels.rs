@@ -1,5 +1,9 @@
 use std::fmt;
+use std::hash::BuildHasher;
 use std::sync::OnceLock;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 
 use crate::Node;
 
@@ -18,8 +22,8 @@ use crate::Node;
 #[derive(Debug, Clone)]
 pub struct Labels {
     names: Names,
-    /// The nodes in order of label, made by the first search.
-    sorted: OnceLock<Vec<Node>>,
+    /// The nodes by the hash of their label, made by the first search.
+    nodes: OnceLock<(HashTable<Node>, RandomState)>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -49,7 +53,7 @@ impl fmt::Display for Label<'_> {
 
 impl Labels {
     fn new(names: Names) -> Self {
-        Self { names, sorted: OnceLock::new() }
+        Self { names, nodes: OnceLock::new() }
     }
 
     /// The labels `first`, `first + 1`, ... for `count` nodes.
@@ -113,7 +117,7 @@ impl Labels {
         (0..self.len() as Node).map(|node| self.get(node))
     }
 
-    /// The node with this label, or the first of several. O(log n), after one sort.
+    /// The node with this label, or the first of several. Expected O(1), after O(n) for the first call.
     pub fn node(&self, label: &str) -> Option<Node> {
         let wanted = match &self.names {
             Names::Consecutive { first, count } => {
@@ -123,13 +127,17 @@ impl Labels {
             Names::Numbers(_) => Label::Number(label.parse().ok()?),
             Names::Texts { .. } => Label::Text(label),
         };
-        let sorted = self.sorted.get_or_init(|| {
-            let mut nodes: Vec<Node> = (0..self.len() as Node).collect();
-            nodes.sort_by_key(|&node| self.get(node));
-            nodes
+        let (nodes, hasher) = self.nodes.get_or_init(|| {
+            let (mut nodes, hasher) =
+                (HashTable::with_capacity(self.len()), RandomState::default());
+            let hash = |&node: &Node| hasher.hash_one(self.get(node));
+            for node in 0..self.len() as Node {
+                let is_same = |&other: &Node| self.get(other) == self.get(node);
+                nodes.entry(hash(&node), is_same, hash).or_insert(node);
+            }
+            (nodes, hasher)
         });
-        let node = *sorted.get(sorted.partition_point(|&node| self.get(node) < wanted))?;
-        (self.get(node) == wanted).then_some(node)
+        nodes.find(hasher.hash_one(wanted), |&node| self.get(node) == wanted).copied()
     }
 
     /// A portable form for saving. Saved indexes hold it, so it must stay readable.

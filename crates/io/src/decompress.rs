@@ -41,11 +41,11 @@ impl<'a> Source<'a> {
         self.head.get_ref()
     }
 
-    /// The whole stream, for formats that are parsed in memory.
-    pub fn into_document(self, limits: &Limits) -> Result<Vec<u8>> {
-        let (mut bytes, limit) = (Vec::new(), limits.document_bytes);
+    /// The whole stream, as a zip archive's directory is at its end.
+    fn into_archive(self, limits: &Limits) -> Result<Vec<u8>> {
+        let (mut bytes, limit) = (Vec::new(), limits.archive_bytes);
         if self.take(limit.saturating_add(1)).read_to_end(&mut bytes)? as u64 > limit {
-            return Err(ReadError::limit(format_args!("the file is longer than {limit} bytes")));
+            return Err(ReadError::limit(format_args!("the archive is longer than {limit} bytes")));
         }
         Ok(bytes)
     }
@@ -89,7 +89,7 @@ pub(crate) fn unpack<'a>(mut bytes: Bytes<'a>, options: &ReadOptions) -> Result<
                 checked("zstd", ZstdFrames { source: buffered(source), frame: None })
             }
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
-                let archive = source.into_document(&options.limits)?;
+                let archive = source.into_archive(&options.limits)?;
                 let (name, content) = archive::open(archive, options.member.as_deref())?;
                 member = Some(name);
                 checked("zip", content)

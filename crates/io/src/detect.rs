@@ -154,10 +154,9 @@ fn is_metis(sample: Sample<'_>, header: &[u64]) -> bool {
         return false;
     }
     let rows = sample.lines().filter(|line| !line.starts_with(b"%")).skip(1).take(1000);
-    let Some(rows) = rows.map(integers).collect::<Option<Vec<_>>>() else { return false };
-    if plain && !rows.iter().flatten().all(|node| (1..=nodes).contains(node)) {
-        return false;
-    }
+    let in_range = |row: &Vec<u64>| !plain || row.iter().all(|node| (1..=nodes).contains(node));
+    let rows = rows.map(|row| integers(row).filter(in_range));
+    let Some(rows) = rows.collect::<Option<Vec<_>>>() else { return false };
     if plain && sample.is_whole && rows.len() < 1000 {
         let lists = |u: u64, v: u64| rows.get(u as usize - 1).is_some_and(|row| row.contains(&v));
         let entries = rows.iter().map(Vec::len).sum::<usize>() as u64;

@@ -59,6 +59,10 @@ impl ReadError {
         Self { line: Some(line), ..self }
     }
 
+    pub(crate) fn or_at_line(self, line: u64) -> Self {
+        Self { line: self.line.or(Some(line)), ..self }
+    }
+
     /// Sets the file's name.
     #[must_use]
     pub fn in_file(self, file: &str) -> Self {

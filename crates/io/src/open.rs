@@ -112,28 +112,27 @@ impl ReadOptions {
             None => detect::from_bytes(source.head(), name)?,
         };
         known.map_or(Ok(()), |format| self.check_fit(format))?;
-        let mut file = match known {
-            Some(Format::DimacsBinary) => dimacs_binary::read(source, self)?,
-            Some(Format::Gml) => gml::read(&source.into_document(&self.limits)?, self)?,
-            Some(Format::GraphMl) => graphml::read(&source.into_document(&self.limits)?, self)?,
-            _ => {
-                let mut lines = Lines::new(Box::new(source), self.limits.line_bytes);
-                let format = match known {
-                    Some(format) => format,
-                    None => detect::from_lines(lines.sample()?, name, self)?,
-                };
-                self.check_fit(format)?;
-                match format {
-                    Format::Graph6 | Format::Sparse6 => {
-                        let stream = LineStream::new(lines, format, name, self.limits);
-                        return Ok(Graphs::Stream(Box::new(stream)));
-                    }
-                    Format::Dimacs | Format::Pace => dimacs::read(lines, self)?,
-                    Format::MatrixMarket => matrix_market::read(lines, self)?,
-                    Format::Metis => metis::read(lines, self)?,
-                    Format::Pajek => pajek::read(lines, self)?,
-                    _ => table::read(lines, self)?,
+        let mut file = if known == Some(Format::DimacsBinary) {
+            dimacs_binary::read(source, self)?
+        } else {
+            let mut lines = Lines::new(Box::new(source), self.limits.line_bytes);
+            let format = match known {
+                Some(format) => format,
+                None => detect::from_lines(lines.sample()?, name, self)?,
+            };
+            self.check_fit(format)?;
+            match format {
+                Format::Graph6 | Format::Sparse6 => {
+                    let stream = LineStream::new(lines, format, name, self.limits);
+                    return Ok(Graphs::Stream(Box::new(stream)));
                 }
+                Format::Dimacs | Format::Pace => dimacs::read(lines, self)?,
+                Format::MatrixMarket => matrix_market::read(lines, self)?,
+                Format::Metis => metis::read(lines, self)?,
+                Format::Pajek => pajek::read(lines, self)?,
+                Format::Gml => gml::read(lines, self)?,
+                Format::GraphMl => graphml::read(lines, self)?,
+                _ => table::read(lines, self)?,
             }
         };
         if let Some(member) = member {

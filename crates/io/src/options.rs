@@ -32,9 +32,8 @@ pub struct Limits {
     pub declared_nodes: usize,
     /// The longest line. The default is 256 MiB.
     pub line_bytes: usize,
-    /// The largest zip archive, GML file or GraphML file, as these are held in memory.
-    /// The default is 4 GiB.
-    pub document_bytes: u64,
+    /// The largest zip archive, as it is held in memory. The default is 4 GiB.
+    pub archive_bytes: u64,
     /// The deepest nesting in GML and GraphML. The default is 1,000.
     pub nesting: usize,
 }
@@ -44,7 +43,7 @@ impl Default for Limits {
         Self {
             declared_nodes: 20_000_000,
             line_bytes: 256 << 20,
-            document_bytes: 4 << 30,
+            archive_bytes: 4 << 30,
             nesting: 1000,
         }
     }

@@ -1,3 +1,5 @@
+use std::borrow::Cow;
+use std::hint::black_box;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -6,6 +8,7 @@ use flate2::write::GzEncoder;
 use graphsieve_graph::save::write_atomically;
 use graphsieve_graph::{Graph, Label, Labels, Node};
 
+use crate::dictionary::{BATCH, Texts};
 use crate::format::{COMPRESSED_EXTENSIONS, content_extension};
 use crate::{Format, NodeWeights, WriteError, nauty};
 
@@ -117,7 +120,7 @@ impl<'a> Writer<'a> {
                 writeln!(text.pending, "%%MatrixMarket matrix coordinate pattern symmetric")?;
                 writeln!(text.pending, "{nodes} {nodes} {edges}")?;
                 for (u, v) in graph.edges() {
-                    text.pair(v + 1, u + 1)?;
+                    text.pair(v + 1, b' ', u + 1)?;
                 }
             }
             Format::Metis => self.metis(&mut text)?,
@@ -162,7 +165,7 @@ impl<'a> Writer<'a> {
     fn numbered_edges(&self, tag: &[u8], text: &mut Text<impl Write>) -> io::Result<()> {
         self.graph.edges().try_for_each(|(u, v)| {
             text.pending.extend(tag);
-            text.pair(u + 1, v + 1)
+            text.pair(u + 1, b' ', v + 1)
         })
     }
 
@@ -201,17 +204,58 @@ impl<'a> Writer<'a> {
             let (source, target) = if has_source { ("from", "to") } else { ("source", "target") };
             writeln!(text.pending, "{source}{}{target}", separator as char)?;
         }
-        for u in self.graph.nodes() {
+        if let Label::Text(_) = label(0) {
+            return Ok(self.named_rows(labels(), separator, text)?);
+        }
+        let number = |node| if let Label::Number(number) = label(node) { number } else { 0 };
+        Ok(self.each_row(|u, v| text.pair(number(u), separator, number(v)))?)
+    }
+
+    fn named_rows(
+        &self,
+        labels: impl Iterator<Item = Label<'a>>,
+        separator: u8,
+        text: &mut Text<impl Write>,
+    ) -> io::Result<()> {
+        let mut fields = Texts::default();
+        labels.for_each(|label| fields.push(quote(label).as_bytes()));
+        // Loading a batch of names before copying any lets their cache misses overlap.
+        let (mut batch, mut found) = (Vec::new(), Vec::new());
+        let mut write = |batch: &mut Vec<[Node; 2]>| {
+            found.extend(
+                batch.drain(..).map(|[u, v]| [fields.get(u as usize), fields.get(v as usize)]),
+            );
+            black_box(found.iter().fold(0, |sum, [_, target]| sum ^ target[0]));
+            found.drain(..).try_for_each(|[source, target]| {
+                text.pending.extend_from_slice(source);
+                text.pending.push(separator);
+                text.pending.extend_from_slice(target);
+                text.end_line()
+            })
+        };
+        self.each_row(|u, v| {
+            batch.push([u, v]);
+            if batch.len() == BATCH { write(&mut batch) } else { Ok(()) }
+        })?;
+        write(&mut batch)
+    }
+
+    /// Visits each edge, and a loop on each isolated node.
+    fn each_row(&self, mut visit: impl FnMut(Node, Node) -> io::Result<()>) -> io::Result<()> {
+        self.graph.nodes().try_for_each(|u| {
             let row = self.graph.neighbors(u);
             let later = if row.is_empty() { &[u] } else { &row[row.partition_point(|&v| v < u)..] };
-            for &v in later {
-                text.label(label(u));
-                text.pending.push(separator);
-                text.label(label(v));
-                text.end_line()?;
-            }
-        }
-        Ok(())
+            later.iter().try_for_each(|&v| visit(u, v))
+        })
+    }
+}
+
+/// The label as a field of a table.
+fn quote(label: Label<'_>) -> Cow<'_, str> {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.:()".contains(&byte);
+    match label {
+        Label::Text(text) if text.bytes().all(is_plain) => text.into(),
+        _ => format!("\"{}\"", label.to_string().replace('"', "\"\"")).into(),
     }
 }
 
@@ -232,21 +276,9 @@ impl<W: Write> Text<W> {
     }
 
     #[inline]
-    fn label(&mut self, label: Label<'_>) {
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.:()".contains(&byte);
-        match label {
-            Label::Number(number) => self.number(number),
-            Label::Text(text) if text.bytes().all(is_plain) => self.pending.extend(text.bytes()),
-            Label::Text(text) => {
-                self.pending.extend(format!("\"{}\"", text.replace('"', "\"\"")).bytes());
-            }
-        }
-    }
-
-    #[inline]
-    fn pair(&mut self, first: Node, second: Node) -> io::Result<()> {
+    fn pair<N: itoa::Integer>(&mut self, first: N, separator: u8, second: N) -> io::Result<()> {
         self.number(first);
-        self.pending.push(b' ');
+        self.pending.push(separator);
         self.number(second);
         self.end_line()
     }

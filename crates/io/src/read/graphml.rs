@@ -7,9 +7,9 @@ use graphsieve_graph::{Direction, Node};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::named_nodes::{Document, line_at};
+use super::named_nodes::Document;
 use crate::error::{ReadError, Result};
-use crate::text::utf8;
+use crate::text::{Cursor, Lines};
 use crate::{Format, GraphFile, ReadOptions};
 
 /// A node attribute that matters.
@@ -23,16 +23,14 @@ enum Meaning {
 #[derive(Clone, Copy)]
 enum Open {
     Root,
-    Graph {
-        directed: bool,
-    },
+    Graph { directed: bool },
     Node(Node),
-    /// A node's attribute, whose text starts at this position.
-    Data(Node, Meaning, usize),
+    Data(Node, Meaning),
     Other,
 }
 
 struct Parser<'a> {
+    reader: Reader<Cursor<'a>>,
     options: &'a ReadOptions,
     keys: HashMap<String, Meaning>,
     open: Vec<Open>,
@@ -40,40 +38,46 @@ struct Parser<'a> {
     document: Document,
 }
 
-pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<GraphFile> {
-    let xml = str::from_utf8(text).map_err(|error| {
-        let cause = "the text is not UTF-8; save the file as UTF-8";
-        ReadError::malformed(cause).at_line(line_at(text, error.valid_up_to()))
-    })?;
+pub(crate) fn read(lines: Lines<'_>, options: &ReadOptions) -> Result<GraphFile> {
+    let mut reader = Reader::from_reader(Cursor::new(lines));
+    reader.config_mut().trim_text_start = true;
     let (keys, open, document) = Default::default();
-    let mut parser = Parser { options, keys, open, found_graph: false, document };
-    let mut reader = Reader::from_str(xml);
-    loop {
-        let start = reader.buffer_position() as usize;
-        let outcome = match reader.read_event() {
-            Ok(Event::Eof) if !parser.open.is_empty() => {
-                Err(ReadError::malformed("the file ends inside an element; it may be truncated"))
-            }
-            Ok(Event::Eof) if !parser.found_graph => Err(ReadError::expected("`<graph>`", b"")),
-            Ok(Event::Eof) => break,
-            Ok(Event::Start(tag)) => {
-                parser.start(&tag, reader.buffer_position() as usize).and_then(|element| {
-                    parser.open.push(element);
-                    options.limits.admit_depth(parser.open.len())
-                })
-            }
-            Ok(Event::Empty(tag)) => parser.start(&tag, start).map(drop),
-            Ok(Event::End(_)) => parser.end(&text[..start]),
-            Ok(_) => Ok(()),
-            Err(error) => Err(invalid(error)),
-        };
-        outcome.map_err(|error| error.at_line(line_at(text, start)))?;
-    }
-    parser.document.finish(text, Format::GraphMl, options.direction, options)
+    let mut parser = Parser { reader, options, keys, open, found_graph: false, document };
+    parser.read_file().map_err(|error| error.or_at_line(parser.reader.get_mut().line()))?;
+    parser.document.finish(Format::GraphMl, options.direction, options)
 }
 
 impl Parser<'_> {
-    fn start(&mut self, tag: &BytesStart<'_>, position: usize) -> Result<Open> {
+    fn read_file(&mut self) -> Result<()> {
+        let (mut buffer, mut value_buffer) = (Vec::new(), Vec::new());
+        loop {
+            buffer.clear();
+            match self.reader.read_event_into(&mut buffer).map_err(unreadable)? {
+                Event::Start(tag) => match self.start(&tag)? {
+                    Open::Data(node, meaning) => {
+                        value_buffer.clear();
+                        let text = self.reader.read_text_into(tag.name(), &mut value_buffer);
+                        self.describe(node, meaning, text.map_err(unreadable)?.trim())?;
+                    }
+                    element => {
+                        self.open.push(element);
+                        self.options.limits.admit_depth(self.open.len())?;
+                    }
+                },
+                Event::Empty(tag) => _ = self.start(&tag)?,
+                Event::End(_) => _ = self.open.pop(),
+                Event::Eof if !self.open.is_empty() => {
+                    let cause = "the file ends inside an element; it may be truncated";
+                    return Err(ReadError::malformed(cause));
+                }
+                Event::Eof if self.found_graph => return Ok(()),
+                Event::Eof => return Err(ReadError::expected("`<graph>`", b"")),
+                _ => {}
+            }
+        }
+    }
+
+    fn start(&mut self, tag: &BytesStart<'_>) -> Result<Open> {
         let name = tag.local_name().into_inner();
         let lacking = |what| ReadError::malformed(format_args!("`<{name}>` lacks {what}"));
         Ok(match (self.open.last().copied(), name) {
@@ -100,7 +104,7 @@ impl Parser<'_> {
             }
             (Some(Open::Graph { .. }), "node") => {
                 let [Some(id)] = attributes(tag, ["id"])? else { return Err(lacking("an id")) };
-                Open::Node(self.document.declare(&id, position)?)
+                Open::Node(self.document.declare(id.as_bytes())?)
             }
             (Some(Open::Graph { directed }), "edge") => {
                 let [Some(source), Some(target), own] =
@@ -110,7 +114,8 @@ impl Parser<'_> {
                 };
                 let directed = own.map_or(directed, |flag| flag == "true" || flag == "1");
                 let mirror = !directed && self.options.direction == Direction::Both;
-                self.document.join([&source, &target], position, mirror)?;
+                let line = || self.reader.get_mut().line();
+                self.document.join([source.as_bytes(), target.as_bytes()], line, mirror)?;
                 Open::Other
             }
             (Some(Open::Graph { .. }), "hyperedge") => {
@@ -119,24 +124,21 @@ impl Parser<'_> {
             (Some(Open::Node(node)), "data") => {
                 let [key] = attributes(tag, ["key"])?;
                 let meaning = key.and_then(|key| self.keys.get(&*key));
-                meaning.map_or(Open::Other, |&meaning| Open::Data(node, meaning, position))
+                meaning.map_or(Open::Other, |&meaning| Open::Data(node, meaning))
             }
             _ => Open::Other,
         })
     }
 
-    /// Closes an element, given the document up to its end tag.
-    fn end(&mut self, before: &[u8]) -> Result<()> {
-        if let Some(Open::Data(node, meaning, start)) = self.open.pop() {
-            let raw = utf8(&before[start..])?.trim();
-            let value = match raw.strip_prefix("<![CDATA[").and_then(|r| r.strip_suffix("]]>")) {
-                Some(literal) => Cow::Borrowed(literal),
-                None => quick_xml::escape::unescape(raw).map_err(invalid)?,
-            };
-            match meaning {
-                Meaning::Name => self.document.name(node, value.into_owned()),
-                Meaning::Weight => self.document.weigh(node, &value),
-            }
+    /// Takes in a node's attribute, as the file spelled it.
+    fn describe(&mut self, node: Node, meaning: Meaning, raw: &str) -> Result<()> {
+        let value = match raw.strip_prefix("<![CDATA[").and_then(|r| r.strip_suffix("]]>")) {
+            Some(literal) => Cow::Borrowed(literal),
+            None => quick_xml::escape::unescape(raw).map_err(invalid)?,
+        };
+        match meaning {
+            Meaning::Name => self.document.name(node, value.into_owned()),
+            Meaning::Weight => self.document.weigh(node, &value),
         }
         Ok(())
     }
@@ -155,6 +157,17 @@ fn attributes<'t, const N: usize>(
         }
     }
     Ok(values)
+}
+
+fn unreadable(error: quick_xml::Error) -> ReadError {
+    let fault = match &error {
+        quick_xml::Error::Io(error) => error.get_ref().and_then(|e| e.downcast_ref()).cloned(),
+        quick_xml::Error::Encoding(_) => {
+            Some(ReadError::malformed("the text is not UTF-8; save the file as UTF-8"))
+        }
+        _ => None,
+    };
+    fault.unwrap_or_else(|| invalid(error))
 }
 
 fn invalid(error: impl std::fmt::Display) -> ReadError {

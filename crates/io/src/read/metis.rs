@@ -1,6 +1,6 @@
 //! METIS: a header, then one row of neighbours for each node.
 
-use graphsieve_graph::{GraphBuilder, Labels, Node};
+use graphsieve_graph::{Direction, GraphBuilder, Labels, Node};
 
 use super::entries::{node_id, truncated};
 use super::weights::{self, Weight};
@@ -30,7 +30,7 @@ struct Rows {
 
 pub(crate) fn read(mut lines: Lines<'_>, options: &ReadOptions) -> Result<GraphFile> {
     let header = read_header(&mut lines, options)?;
-    let (mut arcs, mut listed, mut row_count) = (GraphBuilder::new(), Vec::new(), 0);
+    let (mut arcs, mut listed, mut row_count) = (Arcs::default(), Vec::new(), 0);
     let collect = |mut rows: Rows| {
         if let Some((row, line)) = rows.last_filled
             && row_count + row >= header.nodes as usize
@@ -43,7 +43,7 @@ pub(crate) fn read(mut lines: Lines<'_>, options: &ReadOptions) -> Result<GraphF
             .at_line(line));
         }
         rows.arcs.iter_mut().for_each(|arc| arc[0] += row_count as Node);
-        arcs.push_chunk(rows.arcs);
+        arcs.add(rows.arcs, options.direction);
         listed.extend(rows.weights.iter().map(|&(row, weight)| (row + row_count as Node, weight)));
         row_count += rows.count;
         Ok(())
@@ -51,7 +51,7 @@ pub(crate) fn read(mut lines: Lines<'_>, options: &ReadOptions) -> Result<GraphF
     parse_blocks(|block| lines.next_block(block), |block| header.parse_block(block), collect)?;
 
     // Editors strip the blank rows of trailing isolated nodes, which is harmless if no edge is lost.
-    let (found, due) = (arcs.arc_count() as u64, header.edges.saturating_mul(2));
+    let (found, due) = (arcs.count() as u64, header.edges.saturating_mul(2));
     let rows_missing = row_count < header.nodes as usize;
     if rows_missing && (found < due || header.node_weights > 0) {
         let error = truncated(row_count as u64, header.nodes.into(), "rows");
@@ -59,13 +59,9 @@ pub(crate) fn read(mut lines: Lines<'_>, options: &ReadOptions) -> Result<GraphF
     } else if found < due && found != header.edges {
         return Err(truncated(found / 2, header.edges, "edges").at_line(lines.last_line()));
     }
-    let admitted = options.limits.admit_nodes(header.nodes.into(), arcs.arc_count());
+    let admitted = options.limits.admit_nodes(header.nodes.into(), arcs.count());
     let nodes = admitted.map_err(|error| error.at_line(header.line))?;
-    let labels = Labels::consecutive(1, nodes);
-    let mut file = GraphFile::build(Format::Metis, arcs, labels, options.direction)?;
-    // The format lists each edge from both ends; that is no repeat.
-    let repeats = &mut file.cleaning.repeats_merged;
-    *repeats = repeats.saturating_sub(file.graph.edge_count());
+    let mut file = arcs.build(nodes, options.direction)?;
     file.weights = weights::gather(&listed, nodes);
     if header.node_weights > 1 {
         file.assume(format!("the first of each node's {} weights counts", header.node_weights));
@@ -74,6 +70,42 @@ pub(crate) fn read(mut lines: Lines<'_>, options: &ReadOptions) -> Result<GraphF
         file.assume(format!("all {found} neighbours count, though the header implies {due}"));
     }
     Ok(file)
+}
+
+/// The format lists each edge from both ends. Building from one listing and checking the other
+/// against it takes half as long as merging the two.
+#[derive(Default)]
+struct Arcs {
+    to_build: GraphBuilder,
+    to_check: GraphBuilder,
+}
+
+impl Arcs {
+    fn add(&mut self, mut arcs: Vec<[Node; 2]>, direction: Direction) {
+        if direction == Direction::Either {
+            self.to_check.push_chunk(arcs.iter().filter(|[u, v]| u > v).copied().collect());
+            arcs.retain(|[u, v]| u <= v);
+        }
+        self.to_build.push_chunk(arcs);
+    }
+
+    fn count(&self) -> usize {
+        self.to_build.arc_count() + self.to_check.arc_count()
+    }
+
+    fn build(mut self, nodes: usize, direction: Direction) -> Result<GraphFile> {
+        let (given, labels) = (self.count(), Labels::consecutive(1, nodes));
+        let mut file = GraphFile::build(Format::Metis, self.to_build, labels, direction)?;
+        let is_edge = |&[u, v]: &[Node; 2]| file.graph.neighbors(u).binary_search(&v).is_ok();
+        if !self.to_check.chunks().flatten().all(is_edge) {
+            file.graph.edges().for_each(|(u, v)| self.to_check.push(u, v));
+            (file.graph, _) = self.to_check.build(nodes, direction)?;
+        }
+        let cleaning = &mut file.cleaning;
+        let kept = given - cleaning.loops_dropped - cleaning.one_way_dropped;
+        cleaning.repeats_merged = kept.saturating_sub(2 * file.graph.edge_count());
+        Ok(file)
+    }
 }
 
 fn read_header(lines: &mut Lines<'_>, options: &ReadOptions) -> Result<Header> {

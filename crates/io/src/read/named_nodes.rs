@@ -1,50 +1,55 @@
 //! What GML and GraphML share: nodes with text ids, which an edge may use before they are declared.
 
+use std::num::NonZeroU64;
+
 use graphsieve_graph::{Direction, GraphBuilder, Labels, Node};
 
 use super::weights::{self, Weight};
-use crate::dictionary::Dictionary;
+use crate::dictionary::{BATCH, Dictionary, Texts};
 use crate::error::{ReadError, Result, excerpt};
 use crate::text::plain_integer;
 use crate::{Format, GraphFile, ReadOptions};
 
-/// The nodes and edges of a document. Positions are byte offsets in it.
+/// The nodes and edges of a document.
 #[derive(Default)]
 pub(super) struct Document {
     ids: Dictionary,
-    nodes: Vec<Mention>,
+    /// For each node that is not declared yet, the line of its first edge.
+    undeclared: Vec<Option<NonZeroU64>>,
+    /// Reaches as far as the last node with a name.
+    names: Vec<Option<String>>,
     weights: Vec<(Node, Weight)>,
+    /// The ends of the latest edges, which are looked up together.
+    waiting_ends: Texts,
+    waiting: Vec<WaitingEdge>,
     arcs: GraphBuilder,
     /// The edges that were declared undirected, kept apart only when both directions are asked for.
     undirected: Vec<[Node; 2]>,
 }
 
-struct Mention {
-    position: usize,
-    declared: bool,
-    name: Option<String>,
+struct WaitingEdge {
+    line: u64,
+    mirror: bool,
 }
 
 impl Document {
-    fn mention(&mut self, id: &str, position: usize) -> Result<Node> {
+    pub fn declare(&mut self, id: &[u8]) -> Result<Node> {
+        self.look_up_edges()?;
         let node = self.ids.intern(id)?;
-        if node as usize == self.nodes.len() {
-            self.nodes.push(Mention { position, declared: false, name: None });
-        }
-        Ok(node)
-    }
-
-    pub fn declare(&mut self, id: &str, position: usize) -> Result<Node> {
-        let node = self.mention(id, position)?;
-        if std::mem::replace(&mut self.nodes[node as usize].declared, true) {
-            let id = excerpt(id.as_bytes());
-            return Err(ReadError::malformed(format_args!("the node id {id} is declared twice")));
+        match self.undeclared.get_mut(node as usize).map(Option::take) {
+            None => self.undeclared.push(None),
+            Some(Some(_)) => {}
+            Some(None) => {
+                let cause = format!("the node id {} is declared twice", excerpt(id));
+                return Err(ReadError::malformed(cause));
+            }
         }
         Ok(node)
     }
 
     pub fn name(&mut self, node: Node, name: String) {
-        self.nodes[node as usize].name = Some(name);
+        self.names.resize(self.names.len().max(node as usize + 1), None);
+        self.names[node as usize] = Some(name);
     }
 
     /// A `weight` that is no number is somebody's own attribute, and is ignored like the others.
@@ -53,37 +58,64 @@ impl Document {
     }
 
     /// With `mirror`, the edge counts in both directions.
+    #[inline]
     pub fn join(
         &mut self,
-        [source, target]: [&str; 2],
-        position: usize,
+        ends: [&[u8]; 2],
+        line: impl FnOnce() -> u64,
         mirror: bool,
     ) -> Result<()> {
-        let (u, v) = (self.mention(source, position)?, self.mention(target, position)?);
+        if let (Some(u), Some(v)) = (self.ids.counted_id(ends[0]), self.ids.counted_id(ends[1])) {
+            self.add_arc(u, v, mirror);
+            return Ok(());
+        }
+        ends.iter().for_each(|end| self.waiting_ends.push(end));
+        self.waiting.push(WaitingEdge { line: line(), mirror });
+        if self.waiting_ends.len() >= BATCH { self.look_up_edges() } else { Ok(()) }
+    }
+
+    #[inline]
+    fn add_arc(&mut self, u: Node, v: Node, mirror: bool) {
         self.arcs.push(u, v);
-        self.undirected.extend((mirror && u != v).then_some([v, u]));
+        if mirror && u != v {
+            self.undirected.push([v, u]);
+        }
+    }
+
+    fn look_up_edges(&mut self) -> Result<()> {
+        if self.waiting.is_empty() {
+            return Ok(());
+        }
+        let ends = self.ids.intern_all(&self.waiting_ends)?;
+        self.waiting_ends.clear();
+        for (&[u, v], edge) in ends.as_chunks().0.iter().zip(std::mem::take(&mut self.waiting)) {
+            while self.undeclared.len() <= u.max(v) as usize {
+                self.undeclared.push(NonZeroU64::new(edge.line));
+            }
+            self.add_arc(u, v, edge.mirror);
+        }
         Ok(())
     }
 
     pub fn finish(
         mut self,
-        text: &[u8],
         format: Format,
         direction: Direction,
         options: &ReadOptions,
     ) -> Result<GraphFile> {
+        self.look_up_edges()?;
         let ids = &self.ids.texts;
-        if let Some((node, id)) = self.nodes.iter().zip(ids.iter()).find(|(node, _)| !node.declared)
-        {
-            let error = ReadError::expected("the id of a declared node", id.as_bytes());
-            return Err(error.at_line(line_at(text, node.position)));
+        let mut lines = self.undeclared.iter().enumerate();
+        if let Some((node, line)) = lines.find_map(|(node, &line)| Some((node, line?))) {
+            let error = ReadError::expected("the id of a declared node", ids.get(node));
+            return Err(error.at_line(line.get()));
         }
         // Ids such as `n12` are a program's; any others mean something, and stay the labels.
         let generated = |id: &str| id.trim_start_matches('n').parse::<i64>().is_ok();
-        let wanted = !options.verbatim_labels
-            && self.nodes.iter().any(|node| node.name.is_some())
-            && ids.iter().all(generated);
-        let names: Option<Vec<&str>> = self.nodes.iter().map(|node| node.name.as_deref()).collect();
+        let wanted =
+            !options.verbatim_labels && !self.names.is_empty() && ids.iter().all(generated);
+        let names: Option<Vec<&str>> =
+            (0..ids.len()).map(|node| self.names.get(node)?.as_deref()).collect();
         let named = names.filter(|_| wanted).and_then(|names| distinct_names(names.into_iter()));
         let assumption = match (wanted, &named) {
             (true, Some(_)) => Some("nodes go by their names, not their ids"),
@@ -95,7 +127,7 @@ impl Document {
         self.arcs.push_chunk(self.undirected);
         let mut file = GraphFile::build(format, self.arcs, labels, direction)?;
         file.cleaning.repeats_merged = file.cleaning.repeats_merged.saturating_sub(mirrored);
-        file.weights = weights::gather(&self.weights, self.nodes.len());
+        file.weights = weights::gather(&self.weights, ids.len());
         file.assumptions.extend(assumption.map(String::from));
         Ok(file)
     }
@@ -105,7 +137,7 @@ impl Document {
 pub(super) fn distinct_names<'a>(names: impl Iterator<Item = &'a str>) -> Option<Labels> {
     let mut dictionary = Dictionary::default();
     for (name, node) in names.zip(0..) {
-        dictionary.intern(name).ok().filter(|&id| id == node)?;
+        dictionary.intern(name.as_bytes()).ok().filter(|&id| id == node)?;
     }
     Some(compact_labels(&dictionary))
 }
@@ -115,11 +147,4 @@ fn compact_labels(dictionary: &Dictionary) -> Labels {
         Some(numbers) => Labels::from_numbers(numbers),
         None => Labels::from_texts(dictionary.texts.iter()),
     }
-}
-
-/// The line of a position in a document with any kind of line ends.
-pub(super) fn line_at(text: &[u8], position: usize) -> u64 {
-    let before = &text[..position.min(text.len())];
-    let ends = |byte| memchr::memchr_iter(byte, before).count() as u64;
-    1 + ends(b'\n').max(ends(b'\r'))
 }

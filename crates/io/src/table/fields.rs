@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 
 use memchr::{memchr, memchr2, memchr3};
+use smallvec::SmallVec;
 
 use crate::error::{ReadError, Result};
 use crate::text::line_from;
@@ -12,6 +13,8 @@ use crate::text::line_from;
 pub(super) const BLANKS: u8 = b' ';
 
 pub(super) type Field<'a> = Cow<'a, [u8]>;
+/// A usual row needs no allocation, which matters for the many sample rows of a small file.
+pub(super) type Fields<'a> = SmallVec<[Field<'a>; 3]>;
 
 /// Fills `fields` from the row at `position`, trimmed and unquoted, without trailing empty ones.
 /// Returns where the next row starts. `bytes` must end in a line feed.
@@ -19,7 +22,7 @@ pub(super) fn split<'a>(
     bytes: &'a [u8],
     mut position: usize,
     separator: u8,
-    fields: &mut Vec<Field<'a>>,
+    fields: &mut Fields<'a>,
 ) -> Result<usize> {
     let is_padding = |byte: u8| byte == b' ' || (byte == b'\t' && separator != b'\t');
     let skip_padding = |at: usize| at + bytes[at..].iter().take_while(|&&b| is_padding(b)).count();
@@ -55,7 +58,9 @@ pub(super) fn split<'a>(
         fields.push(field);
         position = end + 1;
         if bytes[end] == b'\n' {
-            while fields.pop_if(|field| field.is_empty()).is_some() {}
+            while fields.last().is_some_and(|field| field.is_empty()) {
+                fields.pop();
+            }
             return Ok(position);
         }
     }

@@ -1,6 +1,6 @@
 //! Decides which of the first rows are titles or a header, and which are edges.
 
-use super::fields::Field;
+use super::fields::Fields;
 use super::names::{self, Evidence, is_missing, is_number, plain};
 use crate::error::{ReadError, Result};
 use crate::{Column, ReadOptions};
@@ -10,7 +10,7 @@ const MOST_TITLE_ROWS: usize = 20;
 
 /// One of the first rows that is neither blank nor a comment.
 pub(super) struct Row<'a> {
-    pub fields: Vec<Field<'a>>,
+    pub fields: Fields<'a>,
     pub line: u64,
     pub start: usize,
     pub end: usize,
@@ -112,7 +112,6 @@ pub(super) fn is_numeric(rows: &[Row<'_>], column: usize) -> bool {
 /// The last of the leading rows that have a word over a column of numbers.
 fn by_numbers(rows: &[Row<'_>], forced: bool) -> Result<Option<usize>> {
     const MOST_COLUMNS: usize = 64;
-    let is_word = |cell: &[u8]| !is_number(cell) && !is_missing(cell);
     // A data frame with unnamed columns is saved under the header `,0,1`.
     if rows
         .first()
@@ -123,7 +122,10 @@ fn by_numbers(rows: &[Row<'_>], forced: bool) -> Result<Option<usize>> {
     for (index, row) in rows.iter().enumerate().take(MOST_TITLE_ROWS) {
         let below = &rows[index + 1..];
         let columns = 0..row.fields.len().min(MOST_COLUMNS);
-        if !columns.into_iter().any(|c| is_word(row.get(c)) && is_numeric(below, c)) {
+        if !columns
+            .into_iter()
+            .any(|c| !is_number(row.get(c)) && is_numeric(below, c) && !is_missing(row.get(c)))
+        {
             continue;
         }
         let ends_are_words = |row: &Row<'_>| !is_number(row.get(0)) && !is_number(row.get(1));

@@ -1,6 +1,6 @@
 //! Works out from the first rows how an edge list is laid out.
 
-use super::fields::{self, BLANKS};
+use super::fields::{self, BLANKS, Fields};
 use super::header::{self, Row};
 use super::names::{self, Evidence, is_number};
 use crate::error::{ReadError, Result, excerpt};
@@ -81,14 +81,16 @@ impl Layout {
         Ok(layout)
     }
 
-    /// Whether the line is a comment, a code fence or Excel's `sep=` hint.
-    pub fn is_comment(&self, line: &[u8]) -> bool {
+    /// Whether the first line is a comment, a code fence or Excel's `sep=` hint.
+    #[inline]
+    pub fn is_comment(&self, lines: &[u8]) -> bool {
         const CELL_ERRORS: [&[u8]; 5] = [b"#N/A", b"#DIV/0!", b"#REF!", b"#VALUE!", b"#NAME?"];
-        match line.trim_ascii_start() {
+        let indent = lines.iter().take_while(|&&byte| byte == b' ' || byte == b'\t').count();
+        match &lines[indent..] {
             cell @ [b'#', ..] if CELL_ERRORS.iter().any(|error| cell.starts_with(error)) => false,
             [b'#', b'0'..=u8::MAX, ..] => !self.hash_labels,
             [b'#' | b'%', ..] | [b'`', b'`', b'`', ..] | [b'/', b'/', b' ', ..] => true,
-            [b's', b'e', b'p', b'=', _, rest @ ..] => rest.trim_ascii().is_empty(),
+            [b's', b'e', b'p', b'=', _, rest @ ..] => line_from(rest, 0).trim_ascii().is_empty(),
             _ => false,
         }
     }
@@ -126,9 +128,9 @@ impl Layout {
 
     /// The first rows that hold anything. A faulty one ends the sample, to be reported when parsed.
     pub fn split_rows<'a>(&self, sample: Sample<'a>, separator: u8) -> Vec<Row<'a>> {
-        let (mut rows, mut start, mut line) = (Vec::new(), 0, 1);
+        let (mut rows, mut start, mut line) = (Vec::with_capacity(SAMPLE_ROWS), 0, 1);
         while start < sample.bytes.len() && rows.len() < SAMPLE_ROWS {
-            let (text, mut fields) = (line_from(sample.bytes, start), Vec::new());
+            let (text, mut fields) = (line_from(sample.bytes, start), Fields::new());
             let end = match self.is_comment(text) {
                 true => start + text.len(),
                 false => match fields::split(sample.bytes, start, separator, &mut fields) {
@@ -177,7 +179,7 @@ impl Layout {
         body: &[Row<'_>],
         options: &ReadOptions,
     ) -> Option<Row<'a>> {
-        let mut row = Row { fields: Vec::new(), line, start: 0, end: 0 };
+        let mut row = Row { fields: Fields::new(), line, start: 0, end: 0 };
         fields::split(comment, 0, self.separator, &mut row.fields).ok()?;
         let fits = match header::wanted_names(options).next() {
             Some(_) => row.has_names_in(options),
@@ -189,10 +191,10 @@ impl Layout {
         (fits && options.header != Some(false)).then_some(row)
     }
 
-    fn choose_columns(
+    fn choose_columns<'a>(
         &mut self,
-        header: Option<&Row<'_>>,
-        body: &[Row<'_>],
+        header: Option<&Row<'a>>,
+        body: &[Row<'a>],
         options: &ReadOptions,
     ) -> Result<()> {
         // R leaves the column of row numbers out of its header.

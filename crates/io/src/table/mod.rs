@@ -1,9 +1,11 @@
 //! Edge lists, from SNAP's bare pairs to a spreadsheet's export.
 //!
 //! `layout` works out the separator and the columns from the first rows, with `header` deciding
-//! which of them are not edges. `rows` then parses blocks in parallel, with `fields` for any row
-//! that is not two plain integers, and `nodes` turns the labels into ids.
+//! which of them are not edges. `rows` then parses blocks in parallel, stepping through them with
+//! `cursor`, which has `fields` split any row that is not two plain integers. `nodes` turns the
+//! labels into ids.
 
+mod cursor;
 mod fields;
 mod header;
 mod layout;

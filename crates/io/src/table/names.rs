@@ -50,8 +50,9 @@ pub(super) enum Evidence {
 
 /// Lower case, with nothing but letters and digits.
 pub(super) fn plain(name: &[u8]) -> String {
-    let text = String::from_utf8_lossy(name);
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    let mut text = String::from_utf8_lossy(name).to_lowercase();
+    text.retain(char::is_alphanumeric);
+    text
 }
 
 fn is_nouns(mut text: &str) -> bool {
@@ -63,8 +64,11 @@ fn is_nouns(mut text: &str) -> bool {
 
 fn evidence(first: &str, second: &str) -> Option<Evidence> {
     let differ_by = |(a, b): (&str, &str)| {
-        first.match_indices(a).find_map(|(at, _)| {
-            let (before, after) = (&first[..at], &first[at + a.len()..]);
+        if first.len() + b.len() != second.len() + a.len() {
+            return None;
+        }
+        first.char_indices().filter(|&(_, letter)| a.starts_with(letter)).find_map(|(at, _)| {
+            let (before, after) = (&first[..at], first[at..].strip_prefix(a)?);
             (second.strip_prefix(before)?.strip_suffix(after)? == b)
                 .then(|| [before, after].concat())
         })
@@ -89,6 +93,7 @@ pub(super) fn end_columns(row: &[Field<'_>]) -> Option<([usize; 2], Evidence)> {
         .map(|(column, field)| (column, plain(field)))
         .collect();
     let pairs = names.iter().flat_map(|first| names.iter().map(move |second| (first, second)));
+    let pairs = pairs.filter(|((_, a), (_, b))| a != b);
     let found = pairs.filter_map(|((i, a), (j, b))| Some(([*i, *j], evidence(a, b)?)));
     found.min_by_key(|&(_, evidence)| std::cmp::Reverse(evidence))
 }
@@ -111,11 +116,13 @@ pub(super) fn is_attribute(name: &[u8]) -> bool {
 
 /// Whether this is a number, with a decimal point or comma.
 pub(super) fn is_number(field: &[u8]) -> bool {
-    score(field).is_some_and(f64::is_finite)
+    field.first().is_some_and(|byte| !byte.is_ascii_alphabetic())
+        && score(field).is_some_and(f64::is_finite)
 }
 
 pub(super) fn score(field: &[u8]) -> Option<f64> {
-    real(field).or_else(|| String::from_utf8_lossy(field).replacen(',', ".", 1).parse().ok())
+    let with_point = || str::from_utf8(field).ok()?.replacen(',', ".", 1).parse().ok();
+    if field.contains(&b',') { with_point() } else { real(field) }
 }
 
 /// Whether this is how spreadsheets and data frames write "no value".

@@ -40,20 +40,10 @@ impl Edges {
         self.first_word = self.first_word.take().or(rows.first_word);
         self.repeated_header = self.repeated_header.or(rows.repeated_header);
         self.numbered.push_chunk(rows.numbered);
-        // Sorted files repeat the source many times over.
-        let mut last_source = None;
-        for index in (0..rows.named.len()).step_by(2) {
-            let source = rows.named.get(index);
-            let u = match last_source {
-                Some((text, id)) if text == source => id,
-                _ => self.dictionary.intern(source)?,
-            };
-            last_source = Some((source, u));
-            match self.dictionary.intern(rows.named.get(index + 1))? {
-                v if v == u => self.named_loops += 1,
-                v => self.named.push(u, v),
-            }
-        }
+        let ids = self.dictionary.intern_all(&rows.named)?;
+        let arcs = ids.as_chunks().0.iter().filter(|[u, v]| u != v).copied().collect::<Vec<_>>();
+        self.named_loops += ids.len() / 2 - arcs.len();
+        self.named.push_chunk(arcs);
         Ok(())
     }
 
@@ -71,7 +61,7 @@ impl Edges {
         if !self.has_names() {
             return Ok((self.numbered, labels));
         }
-        let ids = labels.iter().map(|label| self.dictionary.intern(&label.to_string()));
+        let ids = labels.iter().map(|label| self.dictionary.intern(label.to_string().as_bytes()));
         let ids: Vec<Node> = ids.collect::<Result<_>>()?;
         for &[u, v] in self.numbered.chunks().flatten() {
             self.named.push(ids[u as usize], ids[v as usize]);

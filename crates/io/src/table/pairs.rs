@@ -2,13 +2,14 @@
 
 use graphsieve_graph::{Label, Labels, Node};
 
-use super::fields::{self, Field};
+use super::cursor::RowCursor;
+use super::fields::{self, Field, Fields};
 use super::layout::Layout;
 use super::names::{self, Evidence};
 use super::{next_whole_rows, nodes, rows};
 use crate::ReadOptions;
 use crate::error::{ReadError, Result, excerpt};
-use crate::text::{Block, Lines, Sample, line_from, parse_blocks};
+use crate::text::{Block, Lines, Sample, parse_blocks, utf8};
 
 pub(crate) fn read(mut lines: Lines<'_>, labels: &Labels) -> Result<Vec<(Node, Node)>> {
     let layout = find_layout(lines.sample()?, labels)?;
@@ -62,34 +63,24 @@ fn is_numbered(labels: &Labels) -> bool {
 fn node(field: &[u8], labels: &Labels) -> Result<Node> {
     let label = rows::label(field)?;
     let as_number = || labels.node(&nodes::whole_number(field)?.to_string());
-    labels.node(&label).or_else(|| is_numbered(labels).then(as_number).flatten()).ok_or_else(|| {
-        ReadError::malformed(format_args!("unknown label {}: no node has it", excerpt(field)))
-    })
+    labels.node(utf8(&label)?).or_else(|| is_numbered(labels).then(as_number).flatten()).ok_or_else(
+        || ReadError::malformed(format_args!("unknown label {}: no node has it", excerpt(field))),
+    )
 }
 
 fn parse(block: &Block, layout: &Layout, labels: &Labels) -> Result<Vec<(Node, Node)>> {
-    let (bytes, mut position) = (&block.bytes[..], 0);
-    let (mut pairs, mut fields) = (Vec::new(), Vec::<Field<'_>>::new());
-    while position < bytes.len() {
-        let line = line_from(bytes, position);
-        let locate = |error: ReadError| error.at_line(block.line_at(position));
-        let split = fields::split(bytes, position, layout.separator, &mut fields);
-        let ends = layout.ends.map(|column| fields.get(column).map_or(&b""[..], |field| field));
-        // A label may start like a comment.
-        if layout.is_comment(line) && (split.is_err() || node(ends[0], labels).is_err()) {
-            position += line.len();
-            continue;
-        }
-        let next = split.map_err(locate)?;
-        let is_header = layout.end_names.as_ref().is_some_and(|names| *names == ends);
-        if !fields.is_empty() && !is_header {
-            if ends.iter().any(|end| end.is_empty()) {
-                return Err(locate(ReadError::expected("two labels", line)));
-            }
-            let [u, v] = ends.map(|end| node(end, labels).map_err(locate));
-            pairs.push((u?, v?));
-        }
-        position = next;
+    // A label may start like a comment.
+    let is_row = |line: &[u8]| {
+        let mut fields = Fields::new();
+        Ok(fields::split(line, 0, layout.separator, &mut fields).is_ok()
+            && fields.get(layout.ends[0]).is_some_and(|field| node(field, labels).is_ok()))
+    };
+    let pair = |row: &RowCursor<'_>| {
+        row.ends()?.map(|[u, v]| Ok((node(u, labels)?, node(v, labels)?))).transpose()
+    };
+    let (mut pairs, mut row) = (Vec::new(), RowCursor::new(block, layout));
+    while row.advance(is_row)? {
+        pairs.extend(pair(&row).map_err(|error| row.locate(error))?);
     }
     Ok(pairs)
 }

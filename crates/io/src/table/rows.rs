@@ -1,16 +1,15 @@
 //! Parses one block of an edge list.
 
-use std::borrow::Cow;
-
 use graphsieve_graph::Node;
 use unicode_normalization::UnicodeNormalization;
 
-use super::fields::{self, BLANKS, Field};
+use super::cursor::RowCursor;
+use super::fields::{BLANKS, Field};
 use super::layout::Layout;
 use super::names;
 use crate::dictionary::Texts;
 use crate::error::{ReadError, Result, excerpt};
-use crate::text::{Block, line_from, plain_integer, real, scan_pair, utf8};
+use crate::text::{Block, plain_integer, utf8};
 
 /// A block's edges. A row under the threshold leaves a loop on each end, to keep its nodes.
 #[derive(Default)]
@@ -27,75 +26,41 @@ pub(super) struct Rows {
 }
 
 pub(super) fn parse(block: &Block, layout: &Layout) -> Result<Rows> {
-    let (bytes, separator) = (&block.bytes[..], layout.separator);
     let scannable = layout.ends == [0, 1] && layout.threshold.is_none() && !layout.bipartite;
-    let mut rows = Rows { numbered: Vec::with_capacity(bytes.len() / 8), ..Rows::default() };
-    let (mut position, mut fields) = (0, Vec::new());
-    while position < bytes.len() {
-        if scannable && let Some((pair, next)) = scan_pair(bytes, position, separator) {
-            rows.numbered.push(pair);
-            position = next;
-            continue;
+    let under_header = layout.width.is_some() && layout.body_start > 0;
+    let is_row = |line: &[u8]| {
+        let like_a_row = matches!(line, [b'#' | b'%', b'0'..=u8::MAX, ..])
+            && layout.separator != BLANKS
+            && line.contains(&layout.separator);
+        if under_header && like_a_row {
+            return Err(ReadError::ambiguous(format_args!(
+                "{} may be a comment or an edge; put a space after the mark of a comment, or \
+                 quotes around a label",
+                excerpt(line)
+            )));
         }
-        let line = line_from(bytes, position);
-        let locate = |error: ReadError| error.at_line(block.line_at(position));
-        if layout.is_comment(line) {
-            let under_header = layout.width.is_some() && layout.body_start > 0;
-            let like_a_row = matches!(line, [b'#' | b'%', b'0'..=u8::MAX, ..])
-                && separator != BLANKS
-                && line.contains(&separator);
-            if under_header && like_a_row {
-                return Err(locate(ReadError::ambiguous(format_args!(
-                    "{} may be a comment or an edge; put a space after the mark of a comment, or \
-                     quotes around a label",
-                    excerpt(line)
-                ))));
-            }
-            position += line.len();
-            continue;
+        Ok(false)
+    };
+    let mut rows = Rows { numbered: Vec::with_capacity(block.bytes.len() / 8), ..Rows::default() };
+    let mut row = RowCursor::new(block, layout);
+    loop {
+        if scannable {
+            row.scan_pairs(&mut rows.numbered);
         }
-        let mut next = fields::split(bytes, position, separator, &mut fields).map_err(locate)?;
-        // Files of numbers often mix tabs and spaces.
-        let numbers_and_blanks = |field: &Field<'_>| {
-            field.contains(&b' ') && field.iter().all(|byte| b"0123456789. ".contains(byte))
-        };
-        if separator == b'\t'
-            && layout.width.is_none()
-            && fields.iter().take(2).any(numbers_and_blanks)
-        {
-            next = fields::split(bytes, position, BLANKS, &mut fields).map_err(locate)?;
+        if !row.advance(is_row)? {
+            return Ok(rows);
         }
-        if !fields.is_empty() {
-            rows.add(&fields, line, layout, || block.line_at(position)).map_err(locate)?;
-        }
-        position = next;
+        rows.add(&row, layout).map_err(|error| row.locate(error))?;
     }
-    Ok(rows)
 }
 
 impl Rows {
-    fn add(
-        &mut self,
-        fields: &[Field<'_>],
-        line: &[u8],
-        layout: &Layout,
-        line_number: impl Fn() -> u64,
-    ) -> Result<()> {
-        let field = |column: usize| fields.get(column).map_or(&b""[..], |field| field);
-        let ends = layout.ends.map(field);
-        if ends.iter().any(|end| end.is_empty()) {
-            let [source, target] = layout.ends.map(|column| column.saturating_add(1));
-            let expected = format_args!("two nodes, in columns {source} and {target}");
-            return Err(ReadError::expected(expected, line));
-        }
-        if let Some([source, target]) = &layout.end_names
-            && ends[1] == target
-            && ends[0].strip_prefix("\u{feff}".as_bytes()).unwrap_or(ends[0]) == source
-        {
-            self.repeated_header.get_or_insert_with(line_number);
+    fn add(&mut self, row: &RowCursor<'_>, layout: &Layout) -> Result<()> {
+        let Some(ends) = row.ends()? else {
+            self.repeated_header.get_or_insert_with(|| row.line());
             return Ok(());
-        }
-        let pairs = if is_kept(layout.threshold, field)? {
+        };
+        let pairs = if is_kept(layout.threshold, row)? {
             &[[0, 1]][..]
         } else {
             self.below_threshold += 1;
@@ -103,35 +68,41 @@ impl Rows {
         };
         let id =
             |end: &[u8]| Node::try_from(plain_integer(end)?).ok().filter(|_| !layout.bipartite);
-        if let [Some(u), Some(v)] = ends.map(id) {
+        if let Some(u) = id(ends[0])
+            && let Some(v) = id(ends[1])
+        {
             self.numbered.extend(pairs.iter().map(|pair| pair.map(|side| [u, v][side])));
             return Ok(());
         }
 
-        if let Some(width) = layout.width.filter(|&width| fields.len() > width) {
+        if let Some(width) = layout.width.filter(|&width| row.fields.len() > width) {
             let expected = format_args!("{width} columns (quote a label that holds the separator)");
-            return Err(ReadError::expected(expected, line));
+            return Err(ReadError::expected(expected, row.text()));
         }
-        let labels = [label(ends[0])?, label(ends[1])?];
+        let mut labels = [label(ends[0])?, label(ends[1])?];
         if self.first_word.is_none()
-            && let Some(word) = labels.iter().find(|label| !names::is_number(label.as_bytes()))
+            && let Some(word) = labels.iter().find(|label| !names::is_number(label))
         {
-            self.first_word = Some((line_number(), word.to_string()));
+            self.first_word = Some((row.line(), utf8(word)?.to_owned()));
         }
-        let prefixes = if layout.bipartite { ["left:", "right:"] } else { ["", ""] };
-        pairs.iter().flatten().for_each(|&side| self.named.push(prefixes[side], &labels[side]));
+        if layout.bipartite {
+            for (label, side) in labels.iter_mut().zip(["left:", "right:"]) {
+                *label = [side.as_bytes(), label].concat().into();
+            }
+        }
+        pairs.iter().flatten().for_each(|&side| self.named.push(&labels[side]));
         Ok(())
     }
 }
 
-fn is_kept<'a>(threshold: Option<(usize, f64)>, field: impl Fn(usize) -> &'a [u8]) -> Result<bool> {
+fn is_kept(threshold: Option<(usize, f64)>, row: &RowCursor<'_>) -> Result<bool> {
     let Some((column, least)) = threshold else { return Ok(true) };
-    let text = field(column);
+    let text = row.get(column);
     let grouped = || {
         let (whole, fraction) = str::from_utf8(text).ok()?.split_once(',')?;
         Some(fraction.len() == 3 && matches!(whole.parse::<i32>().ok()?.unsigned_abs(), 1..1000))
     };
-    match real(text).or_else(|| names::score(text)) {
+    match names::score(text) {
         Some(_) if grouped() == Some(true) => Err(ReadError::ambiguous(format_args!(
             "the comma in the score {} may mark decimals or thousands; write scores with a point",
             excerpt(text)
@@ -144,11 +115,13 @@ fn is_kept<'a>(threshold: Option<(usize, f64)>, field: impl Fn(usize) -> &'a [u8
     }
 }
 
-/// The label as text. An accent is the same letter whether it was saved composed or apart.
-pub(super) fn label(field: &[u8]) -> Result<Cow<'_, str>> {
-    let text = utf8(field)?;
-    Ok(match text.is_ascii() {
-        true => Cow::Borrowed(text),
-        false => text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').nfc().collect(),
-    })
+/// The label as UTF-8. An accent is the same letter whether it was saved composed or apart.
+#[inline(always)]
+pub(super) fn label(field: &[u8]) -> Result<Field<'_>> {
+    if field.is_ascii() { Ok(field.into()) } else { composed(field) }
+}
+
+fn composed(field: &[u8]) -> Result<Field<'_>> {
+    let text = utf8(field)?.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    Ok(text.nfc().collect::<String>().into_bytes().into())
 }

@@ -75,13 +75,25 @@ impl<'a> Lines<'a> {
         (self.next_line - 1).max(1)
     }
 
+    /// The number of the line that is next, or of the last line if there is none.
+    pub(super) fn current_line(&self) -> u64 {
+        if self.ended && self.ready().is_empty() { self.last_line() } else { self.next_line }
+    }
+
+    /// The whole lines that are read but not consumed.
+    #[inline]
+    pub(super) fn ready(&self) -> &[u8] {
+        &self.buffer[self.start..self.ready]
+    }
+
     /// Looks ahead at enough lines, past any comments, to tell the format and layout.
     pub fn sample(&mut self) -> Result<Sample<'_>> {
         const ROWS: usize = 50;
         const MOST_BYTES: usize = 1 << 22;
         let is_row = |line: &&[u8]| !matches!(line, [b'#' | b'%' | b'\n', ..] | [b'c', b' ', ..]);
         loop {
-            let rows = self.ahead().lines().filter(is_row).take(ROWS).count();
+            let wanted = if self.ended { 1 } else { ROWS };
+            let rows = self.ahead().lines().filter(is_row).take(wanted).count();
             if self.ended || rows == ROWS || self.ready > MOST_BYTES {
                 // A stream's reader still wants the lines before a fault; a fragment is useless.
                 if let Some(fault) = self.fault.take_if(|_| rows == 0) {
@@ -95,7 +107,7 @@ impl<'a> Lines<'a> {
 
     fn ahead(&self) -> Sample<'_> {
         let is_whole = self.ended && self.fault.is_none();
-        Sample { bytes: &self.buffer[self.start..self.ready], is_whole }
+        Sample { bytes: self.ready(), is_whole }
     }
 
     /// Consumes this many bytes of the sample.
@@ -119,7 +131,7 @@ impl<'a> Lines<'a> {
 
     fn line_length(&mut self) -> Result<Option<usize>> {
         self.fill()?;
-        Ok(memchr(b'\n', &self.buffer[self.start..self.ready]).map(|end| end + 1))
+        Ok(memchr(b'\n', self.ready()).map(|end| end + 1))
     }
 
     /// Replaces `block` with the next lines, reusing its allocation. False at the end.
@@ -139,7 +151,7 @@ impl<'a> Lines<'a> {
     /// Like [`next_block`](Self::next_block), but stops before a line that starts with `marker`.
     pub fn next_block_before(&mut self, marker: u8, block: &mut Block) -> Result<bool> {
         self.fill()?;
-        let ahead = &self.buffer[self.start..self.ready];
+        let ahead = self.ready();
         let line_start = |at: usize| {
             let indent = ahead[..at].iter().rev().take_while(|&&b| b == b' ' || b == b'\t').count();
             (at == indent || ahead[at - indent - 1] == b'\n').then_some(at - indent)
@@ -153,7 +165,7 @@ impl<'a> Lines<'a> {
     }
 
     /// Makes a line ready, unless the stream has ended.
-    fn fill(&mut self) -> Result<()> {
+    pub(super) fn fill(&mut self) -> Result<()> {
         if self.start == self.ready {
             self.buffer.drain(..self.start);
             (self.start, self.ready) = (0, 0);

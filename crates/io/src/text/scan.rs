@@ -28,6 +28,7 @@ pub(crate) fn utf8(bytes: &[u8]) -> Result<&str> {
 }
 
 /// The value of a word of digits.
+#[inline]
 pub(crate) fn integer(word: &[u8]) -> Option<u64> {
     let push = |value: u64, byte: &u8| {
         byte.is_ascii_digit().then_some(value.checked_mul(10)?)?.checked_add((byte - b'0').into())
@@ -41,6 +42,7 @@ pub(crate) fn integers(line: &[u8]) -> Option<Vec<u64>> {
 }
 
 /// The value of an integer that would print back the same: no sign, no leading zero.
+#[inline]
 pub(crate) fn plain_integer(word: &[u8]) -> Option<u64> {
     integer(word).filter(|_| word[0] != b'0' || word.len() == 1)
 }
