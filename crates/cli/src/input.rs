@@ -1,9 +1,10 @@
 //! The graph file of a command, and the options for reading it.
 
 use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::Context;
 use clap::builder::BoolishValueParser;
 use clap::{Args, ValueEnum};
 use graphsieve::io::{Column, Format, GraphFile, Graphs, Limits, ReadError, ReadOptions};
@@ -73,12 +74,8 @@ enum Arcs {
 impl Input {
     /// Every graph of the file, in order.
     pub fn open(&self) -> Result<Graphs<'static>, ReadError> {
-        let options = self.reading.options();
-        if self.path.as_os_str() == "-" {
-            options.open_from(std::io::stdin(), "standard input")
-        } else {
-            options.open(&self.path)
-        }
+        let (bytes, name) = open(&self.path)?;
+        self.reading.options().open_from(bytes, &name)
     }
 
     /// The file's only graph.
@@ -91,24 +88,31 @@ impl Input {
     }
 }
 
-/// The rows of a file of label pairs, or of standard input for `-`.
-pub fn read_pairs(path: &Path, labels: &Labels) -> anyhow::Result<Vec<(Node, Node)>> {
-    if path.as_os_str() == "-" {
-        return Ok(graphsieve::io::read_pairs(std::io::stdin(), "standard input", labels)?);
+/// The bytes of a file, or of standard input for `-`, and their name in errors.
+pub fn open(path: &Path) -> Result<(Box<dyn Read + Send>, String), ReadError> {
+    static STDIN_IS_TAKEN: AtomicBool = AtomicBool::new(false);
+    let name = if path == "-" { "standard input".into() } else { path.display().to_string() };
+    let failed = |error: io::Error| ReadError::from(error).in_file(&name);
+    if path != "-" {
+        Ok((Box::new(File::open(path).map_err(failed)?), name))
+    } else if STDIN_IS_TAKEN.swap(true, Ordering::Relaxed) {
+        Err(failed(io::Error::other("it can be read only once, so only one file may be -")))
+    } else {
+        Ok((Box::new(io::stdin()), name))
     }
-    let name = path.display().to_string();
-    let file = File::open(path).with_context(|| name.clone())?;
-    Ok(graphsieve::io::read_pairs(file, &name, labels)?)
+}
+
+/// The rows of a file of label pairs.
+pub fn read_pairs(path: &Path, labels: &Labels) -> anyhow::Result<Vec<(Node, Node)>> {
+    let (bytes, name) = open(path)?;
+    Ok(graphsieve::io::read_pairs(bytes, &name, labels)?)
 }
 
 impl Reading {
-    /// The only graph of a file, or of standard input for `-`.
+    /// The only graph of a file.
     pub fn read(&self, path: &Path) -> Result<GraphFile, ReadError> {
-        if path.as_os_str() == "-" {
-            self.options().read_from(std::io::stdin(), "standard input")
-        } else {
-            self.options().read(path)
-        }
+        let (bytes, name) = open(path)?;
+        self.options().read_from(bytes, &name)
     }
 
     pub fn options(&self) -> ReadOptions {

@@ -8,10 +8,13 @@ mod paths;
 mod solving;
 
 use std::io::{self, Write};
-use std::num::NonZeroU16;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{Parser, Subcommand, value_parser};
+use graphsieve::io::WriteError;
+
+/// Idle threads search each other for work, so many thousands of them stall the machine.
+const MOST_THREADS: i64 = 1024;
 
 /// Hard structural questions about graphs. Every answer says what is proven.
 #[derive(Parser)]
@@ -23,8 +26,8 @@ struct Cli {
     #[arg(long, global = true)]
     json: bool,
     /// How many threads to use [default: one for each core]
-    #[arg(long, global = true, value_name = "N")]
-    threads: Option<NonZeroU16>,
+    #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=MOST_THREADS))]
+    threads: Option<u16>,
 }
 
 // Setting up only the command that is called shortens the start.
@@ -66,7 +69,7 @@ enum Command {
 
 fn run(cli: &Cli) -> anyhow::Result<()> {
     if let Some(threads) = cli.threads {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get().into());
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
         pool.use_current_thread().build_global()?;
     }
     match &cli.command {
@@ -91,7 +94,10 @@ fn run(cli: &Cli) -> anyhow::Result<()> {
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    let mut causes = error.chain().filter_map(|cause| match cause.downcast_ref() {
+        Some(WriteError::Io(cause)) => Some(cause),
+        _ => cause.downcast_ref::<io::Error>(),
+    });
     causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }
 

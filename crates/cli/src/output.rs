@@ -73,6 +73,18 @@ fn write_json_nodes(output: &mut impl Write, nodes: &[Node], labels: &Labels) ->
     output.write_all(b"]")
 }
 
+/// A label for a person, in quotes if it could pass for several or would upset the layout.
+pub fn legible(label: impl Display) -> String {
+    let text = label.to_string();
+    let is_plain = !text.is_empty() && !text.contains(|c: char| c == ',' || c.is_control());
+    if is_plain { text } else { format!("{text:?}") }
+}
+
+/// The ending of a noun that follows this count.
+pub fn plural(count: u64) -> &'static str {
+    if count == 1 { "" } else { "s" }
+}
+
 /// One set for a person to read, on an indented line.
 pub fn write_set(
     output: &mut impl Write,
@@ -80,7 +92,7 @@ pub fn write_set(
 ) -> io::Result<()> {
     const NAMES_SHOWN: usize = 200;
     let hidden = names.len().saturating_sub(NAMES_SHOWN);
-    let shown: Vec<String> = names.take(NAMES_SHOWN).map(|name| name.to_string()).collect();
+    let shown: Vec<String> = names.take(NAMES_SHOWN).map(legible).collect();
     let has_spaces = shown.iter().any(|name| name.contains(char::is_whitespace));
     write!(output, "  {}", shown.join(if has_spaces { ", " } else { " " }))?;
     if hidden > 0 {

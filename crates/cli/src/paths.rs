@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use graphsieve::io::Format;
+use graphsieve::io::{Format, Writer};
 
 /// Refuses outputs that cannot be written, or that would replace an input or each other.
 pub fn check_outputs(
@@ -45,5 +45,5 @@ pub fn table_separator(path: &Path) -> anyhow::Result<u8> {
     let is_other = Format::from_path(path).is_some_and(|format| format != Format::EdgeList)
         || [".npz", ".npy", ".json", ".xlsx"].iter().any(|other| has_extension(path, other));
     ensure!(!is_other, "{}: this output is a table; name it .tsv or .csv", path.display());
-    Ok(if has_extension(path, ".csv") { b',' } else { b'\t' })
+    Ok(Writer::separator_for(path).unwrap_or(b'\t'))
 }

@@ -65,6 +65,15 @@ fn answers_use_the_labels_of_the_file() {
 }
 
 #[test]
+fn a_person_can_tell_where_each_label_ends() {
+    let folder = folder();
+    fs::write(folder.path().join("odd.csv"), "from,to\n\"Doe, J\",\"two\nlines\"\n").unwrap();
+    let output = command(folder.path(), "cliques odd.csv").output().unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    assert!(text.ends_with("  \"Doe, J\", \"two\\nlines\"\n"), "{text}");
+}
+
+#[test]
 fn a_weight_beyond_64_bits_is_printed_exactly() {
     let output = run(folder().path(), "cliques weighted.clq --one --weighted");
     let text = String::from_utf8(output.stdout).unwrap();
@@ -90,6 +99,10 @@ fn bad_input_names_the_file_the_line_and_the_cause() {
     refused("cliques people.csv --containing Zed", "no node is called \"Zed\"");
     refused("cliques people.csv --time-limit -1", "seconds");
     refused("generate gnp -n 5 -p 2 -o out.clq", "probability");
+    refused("convert people.csv -o ./people.csv", "is the input");
+    refused("cliques people.csv --maximal --min-size 3 --max-size 2", "--min-size");
+    refused("info people.csv --threads 1025", "1024");
+    refused("merge - -", "only once");
 }
 
 #[test]

@@ -64,13 +64,17 @@ impl<'a> Writer<'a> {
         let format = self.format.or_else(|| Format::from_path(path)).ok_or_else(|| {
             unsupported("the extension names no format; use .txt, .csv, .clq, .mtx, .g6 or .s6")
         })?;
-        let separator = match content_extension(path).as_deref() {
-            Some("csv") => Some(b','),
-            Some("tsv") => Some(b'\t'),
-            _ => None,
-        };
-        let writer = Self { separator, ..self };
+        let writer = Self { separator: Self::separator_for(path), ..self };
         Self::write_file(path, |output| writer.write_to(output, format))
+    }
+
+    /// The separator that a `.csv` or `.tsv` path asks for, looking past a compression's extension.
+    pub fn separator_for(path: &Path) -> Option<u8> {
+        match &*content_extension(path)? {
+            "csv" => Some(b','),
+            "tsv" => Some(b'\t'),
+            _ => None,
+        }
     }
 
     /// Writes any content as [`write`](Self::write) does: atomically, and with gzip if the path
@@ -218,7 +222,7 @@ impl<'a> Writer<'a> {
         text: &mut Text<impl Write>,
     ) -> io::Result<()> {
         let mut fields = Texts::default();
-        labels.for_each(|label| fields.push(quote(label).as_bytes()));
+        labels.for_each(|label| fields.push(quote(label, self.separator.is_some()).as_bytes()));
         // Loading a batch of names before copying any lets their cache misses overlap.
         let (mut batch, mut found) = (Vec::new(), Vec::new());
         let mut write = |batch: &mut Vec<[Node; 2]>| {
@@ -250,13 +254,19 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// The label as a field of a table.
-fn quote(label: Label<'_>) -> Cow<'_, str> {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.:()".contains(&byte);
-    match label {
-        Label::Text(text) if text.bytes().all(is_plain) => text.into(),
-        _ => format!("\"{}\"", label.to_string().replace('"', "\"\"")).into(),
-    }
+/// The label as a field of a table. Where a spreadsheet may open that, a label that it would run
+/// as a formula gets a space before it, which the reader trims.
+fn quote(label: Label<'_>, for_spreadsheet: bool) -> Cow<'_, str> {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte);
+    let text = match label {
+        Label::Text(text) if text.bytes().all(is_plain) => return text.into(),
+        other => other.to_string(),
+    };
+    let is_word = |rest: &str| rest.chars().all(|c| c.is_alphanumeric() || "_.".contains(c));
+    let is_formula = text.starts_with('=')
+        || text.strip_prefix(['+', '-', '@']).is_some_and(|rest| !is_word(rest));
+    let guard = if for_spreadsheet && is_formula { " " } else { "" };
+    format!("\"{guard}{}\"", text.replace('"', "\"\"")).into()
 }
 
 fn unsupported(cause: impl Into<String>) -> WriteError {

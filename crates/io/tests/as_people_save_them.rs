@@ -1,7 +1,7 @@
 //! Small files in the shapes that turn up, and the messages for those that cannot be read.
 
 use graphsieve_graph::Direction;
-use graphsieve_io::ReadOptions;
+use graphsieve_io::{Format, ReadOptions};
 
 /// The number of nodes and the edges by label, or the error.
 fn outline(options: &ReadOptions, bytes: &[u8]) -> String {
@@ -60,6 +60,10 @@ fn a_named_path_in_many_spellings() {
          node [ id 2 label \"A B\" ] node [ id 3 label \"C\" ] edge [ source 3 target 2 ] ]",
         "<graphml><graph><node id='Zo&#235;'/><node id='A B'/><node id='C'/>\
          <edge source='Zoë' target='A B'/><edge source='C' target='A B'/></graph></graphml>",
+        "<graphml><key id='k' attr.name='name'/><graph><node id='1'><data key='k'>Zo&#235;</data>\
+         </node><node id='2'><data key='k'>\n A&#32;B </data></node><node id='3'><data key='k'>\
+         <![CDATA[C]]></data></node><edge source='1' target='2'/><edge source='3' target='2'/>\
+         </graph></graphml>",
     ];
     assert_all(&ReadOptions::new(), "3: A B-C A B-Zoë", &texts);
     let utf16 = "\u{feff}Zoë\tC\r\n".encode_utf16().flat_map(u16::to_le_bytes);
@@ -77,6 +81,9 @@ fn labels_and_options_shape_the_graph() {
     assert_all(&options().direction(Direction::Both), "3: 1-2", &["1 2\n2 1\n2 3\n"]);
     assert_all(&options().header(true), "5: 1-2 2-3", &["5 2\n1 2\n2 3\n"]);
     assert_all(&options().header(false), "4: 1-2 2-3 2-5", &["5 2\n1 2\n2 3\n"]);
+    let metis = || options().format(Format::Metis);
+    assert_all(&metis(), "3: 1-2 2-3", &["3 2\n2\n\n2\n", "3 2\n\n3 1\n\n"]);
+    assert_all(&metis().direction(Direction::Both), "3: 1-2", &["3 1\n2\n1\n2\n"]);
     let scored = options().columns("P", "q").score_column("s").min_score(0.5);
     assert_all(&scored, "3: a-b", &["s,p,q\n0.5,a,b\n0.4,b,c\n", "#s\tp\tq\n1\ta\tb\n0\tb\tc\n"]);
 }
@@ -102,6 +109,9 @@ fn messages_name_the_line_and_the_cause() {
         ("p edge 900000000 0\n", "--max-nodes"),
         ("Bw\nC\n", "line 2: expected 1 characters"),
         ("Bw\nBw\n", "several"),
+        ("graph [\n node [ id 1 ]\n node [ id 1 ] ]", "line 3: the node id \"1\" is declared twice"),
+        ("graph [\n node [ label \"a ]\n]\n", "line 2: expected a closing quote"),
+        ("<graphml>\n<graph>\n<node id='a'/>\n", "line 3: the file ends inside an element"),
         (&deep, "deeper than 1000"),
     ];
     for (text, expected) in cases {

@@ -189,3 +189,48 @@ fn files_follow_their_extension_and_a_refusal_keeps_the_old_one() {
         assert_eq!(graphsieve_io::read(&path).unwrap().graph, graph);
     }
 }
+
+#[test]
+fn a_spreadsheet_gets_no_formula_and_the_labels_come_back() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.csv");
+    let graph = Graph::from_edges(4, [(0, 1), (2, 3)]).unwrap();
+    let labels = Labels::from_texts(["=1+1", "@SUM(A1)", "@ada", "-5"]);
+    Writer::new(&graph).labels(&labels).write(&path).unwrap();
+    let text = std::fs::read_to_string(&path).unwrap();
+    assert_eq!(text, "source,target\n\" =1+1\",\" @SUM(A1)\"\n\"@ada\",-5\n");
+    assert_eq!(graphsieve_io::read(&path).unwrap().labels, labels);
+}
+
+#[test]
+fn long_documents_keep_their_graph_and_their_line_numbers_with_any_ids() {
+    let graph = generate::gnm(3000, 12_000, 1).unwrap();
+    let namings: [fn(u32) -> String; 3] = [
+        |node| format!("n{node}"),
+        |node| if node < 1000 { node } else { node * 7 }.to_string(),
+        |node| format!("a rather long name, {}", node ^ 1),
+    ];
+    for (id, is_gml) in namings.into_iter().flat_map(|id| [(id, true), (id, false)]) {
+        let node = |u| match is_gml {
+            true => format!("node [ id \"{}\" note \"two\nlines\" ]\n", id(u)),
+            false => format!("<node\nid='{}'/>\n", id(u)),
+        };
+        let edge = |(u, v)| match is_gml {
+            true => format!("edge [ source \"{}\" target \"{}\" ]\n", id(u), id(v)),
+            false => format!("<edge source='{}' target='{}'/>\n", id(u), id(v)),
+        };
+        let (open, close) =
+            if is_gml { ("graph [\n", "]") } else { ("<graphml><graph>\n", "</graph></graphml>") };
+        let nodes: String = graph.nodes().map(node).collect();
+        let edges: String = graph.edges().map(edge).collect();
+        let expected = named_edges(&graph, &Labels::from_texts(graph.nodes().map(id)));
+        for body in [[&nodes, &edges], [&edges, &nodes]] {
+            let file = read([open, body[0], body[1], close].concat().as_bytes());
+            assert_eq!(file.graph.node_count(), 3000);
+            assert!(named_edges(&file.graph, &file.labels) == expected);
+        }
+        let stray = [open, &nodes, &edges, &edge((0, 5000)), &edges, close].concat();
+        let error = ReadOptions::new().read_from(stray.as_bytes(), "-").unwrap_err();
+        assert_eq!(error.line, Some(1 + 6000 + 12_000 + 1), "{error}");
+    }
+}

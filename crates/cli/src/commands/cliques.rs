@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::time::Instant;
 
+use anyhow::ensure;
 use graphsieve::clique::{CliqueSearch, MaximalCliques, Question, Shard};
 use graphsieve::save::Checksum;
 
@@ -109,6 +110,7 @@ impl Args {
         output: impl Write + Send,
     ) -> anyhow::Result<()> {
         let sizes = self.min_size.unwrap_or(0)..=self.max_size.unwrap_or(usize::MAX);
+        ensure!(!sizes.is_empty(), "--min-size is greater than --max-size");
         let search = search.sizes(sizes).limit(self.limit);
         let mut list = job.list(output, self.list_key());
         let summary =
@@ -118,8 +120,9 @@ impl Args {
         let headline = || {
             let sizes: Vec<_> =
                 by_size.iter().map(|(size, count)| format!("{size}: {count}")).collect();
-            let end = output::reason(summary.status);
-            format!("{} maximal cliques ({end})\nby size: {}", summary.count, sizes.join(", "))
+            let (count, end) = (summary.count, output::reason(summary.status));
+            let plural = output::plural(count.found());
+            format!("{count} maximal clique{plural} ({end})\nby size: {}", sizes.join(", "))
         };
         job.finish(
             list,

@@ -1,15 +1,16 @@
 //! `graphsieve convert`: a graph file in another format.
 
-use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use graphsieve::Labels;
-use graphsieve::io::{Format, GraphFile, WriteError, Writer};
+use graphsieve::io::{Format, GraphFile, Writer};
 use serde_json::json;
 
 use crate::input::Input;
-use crate::output::note;
+use crate::output::{self, note};
+use crate::paths::check_outputs;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,24 +33,33 @@ pub struct Destination {
 }
 
 impl Destination {
-    pub fn is_stdout(&self) -> bool {
+    fn is_stdout(&self) -> bool {
         self.output.as_os_str() == "-"
     }
 
-    /// The format asked for, or else the extension's. Standard output takes an edge list.
-    pub fn format(&self, asked: Option<Format>, option: &str) -> anyhow::Result<Format> {
-        let implied =
-            Format::from_path(&self.output).or(self.is_stdout().then_some(Format::EdgeList));
-        asked.or(implied).with_context(|| {
-            format!("{}: the extension names no format; pass {option}", self.output.display())
+    /// Checks the destination, and gives the format asked for or else the extension's. Standard
+    /// output takes an edge list.
+    pub fn prepare(
+        &self,
+        asked: Option<Format>,
+        input: Option<&Path>,
+        json: bool,
+    ) -> anyhow::Result<Format> {
+        if self.is_stdout() {
+            ensure!(!json, "--json and -o - both need standard output");
+            return Ok(asked.unwrap_or(Format::EdgeList));
+        }
+        check_outputs([&self.output], input)?;
+        asked.or_else(|| Format::from_path(&self.output)).with_context(|| {
+            format!("{}: the extension names no format; pass --to", self.output.display())
         })
     }
 
     pub fn write_one(&self, writer: Writer<'_>, format: Format) -> anyhow::Result<()> {
         if self.is_stdout() {
-            return self.write_many(|output| writer.write_to(output, format).map_err(flatten));
+            return self.write_many(|output| Ok(writer.write_to(output, format)?));
         }
-        writer.format(format).write(&self.output).with_context(|| self.output.display().to_string())
+        writer.format(format).write(&self.output).with_context(|| self.failure())
     }
 
     pub fn write_many(
@@ -57,39 +67,31 @@ impl Destination {
         content: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
         if self.is_stdout() {
-            let mut output = BufWriter::new(io::stdout().lock());
-            content(&mut output)?;
-            return Ok(output.flush()?);
+            return content(&mut *output::lock());
         }
-        Writer::write_file(&self.output, content)
-            .with_context(|| format!("{} was not written", self.output.display()))
+        Writer::write_file(&self.output, content).with_context(|| self.failure())
     }
-}
 
-/// Keeps a closed pipe recognisable as an I/O error.
-pub fn flatten(error: WriteError) -> anyhow::Error {
-    match error {
-        WriteError::Io(error) => error.into(),
-        other => other.into(),
+    fn failure(&self) -> String {
+        format!("{} was not written", self.output.display())
     }
 }
 
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let destination = &args.destination;
-    let format = destination.format(args.to, "--to")?;
-    ensure!(!json || !destination.is_stdout(), "--json and -o - both need standard output");
+    let format = destination.prepare(args.to, Some(args.input.path()), json)?;
     let report = |file: &GraphFile| -> io::Result<()> {
         note_losses(file, format);
         let (nodes, edges) = (file.graph.node_count(), file.graph.edge_count());
         let summary = || json!({"format": format.name(), "nodes": nodes, "edges": edges});
-        if json { writeln!(io::stdout(), "{}", summary()) } else { Ok(()) }
+        if json { writeln!(output::lock(), "{}", summary()) } else { Ok(()) }
     };
     if format.is_stream() {
         let mut graphs = args.input.open()?;
         return destination.write_many(|output| {
             graphs.try_for_each(|file| {
                 let file = file?;
-                Writer::new(&file.graph).write_to(&mut *output, format).map_err(flatten)?;
+                Writer::new(&file.graph).write_to(&mut *output, format)?;
                 Ok(report(&file)?)
             })
         });

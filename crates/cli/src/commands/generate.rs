@@ -10,7 +10,8 @@ use graphsieve::io::{Format, Writer};
 use graphsieve::{Graph, Node};
 use serde_json::json;
 
-use super::convert::{Destination, flatten};
+use super::convert::Destination;
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,13 +24,13 @@ struct Common {
     #[command(flatten)]
     destination: Destination,
     /// The format to write, if the extension does not say
-    #[arg(long)]
-    format: Option<Format>,
+    #[arg(long, value_name = "FORMAT", visible_alias = "format")]
+    to: Option<Format>,
     /// The same seed gives the same graph
-    #[arg(long, default_value_t = 0)]
+    #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// How many graphs to write to graph6 or sparse6, with consecutive seeds
-    #[arg(long, default_value_t = 1)]
+    #[arg(long, value_name = "N", default_value_t = 1)]
     count: u64,
 }
 
@@ -234,20 +235,21 @@ impl<Parameters: clap::Args> With<Parameters> {
         json: bool,
         model: impl Fn(&Parameters, u64) -> Result<Made, ParameterError>,
     ) -> anyhow::Result<()> {
-        let Common { ref destination, format, seed, count } = self.common;
-        let format = destination.format(format, "--format")?;
-        ensure!(!json || !destination.is_stdout(), "--json and -o - both need standard output");
+        let Common { ref destination, to, seed, count } = self.common;
+        let format = destination.prepare(to, None, json)?;
         let draw = |index| model(&self.parameters, seed.wrapping_add(index)).map(Into::into);
         if count == 1 {
             let sample: Sample = draw(0)?;
             destination.write_one(Writer::new(&sample.graph), format)?;
+            // A closed pipe ends the command before it claims to have written the graph.
+            output::lock().flush()?;
             return Ok(sample.report(format, json)?);
         }
         ensure!(format.is_stream(), "--count needs graph6 or sparse6, as {format} holds one graph");
         destination.write_many(|output| {
             (0..count).try_for_each(|index| {
                 let sample: Sample = draw(index)?;
-                Writer::new(&sample.graph).write_to(&mut *output, format).map_err(flatten)?;
+                Writer::new(&sample.graph).write_to(&mut *output, format)?;
                 if json {
                     sample.report(format, true)?;
                 }
@@ -272,6 +274,10 @@ impl Sample {
             note += &format!("; the Perron eigenvalue is {value:.6}");
             object["perron_eigenvalue"] = value.into();
         }
-        if json { writeln!(io::stdout(), "{object}") } else { writeln!(io::stderr(), "{note}") }
+        if json {
+            return writeln!(output::lock(), "{object}");
+        }
+        output::note(note);
+        Ok(())
     }
 }

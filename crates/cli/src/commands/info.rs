@@ -1,11 +1,12 @@
 //! `graphsieve info`: the graph as it was read.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
 use graphsieve::io::{GraphFile, NodeWeights};
 use serde_json::json;
 
 use crate::input::Input;
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,7 +16,7 @@ pub struct Args {
 
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     const GRAPHS_SHOWN: u64 = 3;
-    let mut output = BufWriter::new(io::stdout().lock());
+    let mut output = output::lock();
     let mut count = 0;
     for file in args.input.open()? {
         let file = file?;
@@ -24,13 +25,13 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
             writeln!(output, "{}", as_json(&file))?;
         } else if count <= GRAPHS_SHOWN {
             write!(output, "{}", if count > 1 { "\n" } else { "" })?;
-            describe(&file, &mut output)?;
+            describe(&file, &mut *output)?;
         }
     }
     if !json && count != 1 {
         writeln!(output, "\n{count} graphs in all; --json describes each")?;
     }
-    Ok(output.flush()?)
+    Ok(())
 }
 
 fn weight_kind(file: &GraphFile) -> Option<&'static str> {

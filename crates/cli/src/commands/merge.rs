@@ -1,14 +1,14 @@
 //! `graphsieve merge`: the results of all shards as one answer.
 
-use std::fs::File;
-use std::io::{self, BufReader, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{BufReader, Read, Write};
+use std::path::PathBuf;
 
 use anyhow::{Context, anyhow, ensure};
 use graphsieve::clique::{Shard, ShardResult, merge_shards};
 use graphsieve::{Count, Status};
 use serde::Deserialize;
 
+use crate::input;
 use crate::output::{self, Object};
 
 #[derive(clap::Args)]
@@ -50,20 +50,18 @@ impl Record {
     }
 }
 
-fn read_records(path: &Path) -> anyhow::Result<Vec<Record>> {
-    let source: Box<dyn Read> =
-        if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-    let records = serde_json::Deserializer::from_reader(BufReader::new(source)).into_iter();
+fn read_records(bytes: impl Read) -> anyhow::Result<Vec<Record>> {
+    let records = serde_json::Deserializer::from_reader(BufReader::new(bytes)).into_iter();
     records.collect::<Result<_, _>>().context("expected the whole output of `cliques --shard`")
 }
 
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let (mut results, mut lists) = (Vec::new(), false);
     for path in &args.paths {
-        let name = || path.display().to_string();
-        for record in read_records(path).with_context(name)? {
+        let (bytes, name) = input::open(path)?;
+        for record in read_records(bytes).with_context(|| name.clone())? {
             lists |= record.cliques.is_some();
-            results.push(record.parse().with_context(name)?);
+            results.push(record.parse().with_context(|| name.clone())?);
         }
     }
     let mut merged = merge_shards(results)?;
@@ -87,7 +85,9 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         object.field("count", count.map(Count::found))?.field("status", merged.status.as_str())?;
         return Ok(object.end()?);
     }
-    let number = count.map_or("a clique".to_owned(), |count| format!("{count} cliques"));
+    let number = count.map_or("a clique".to_owned(), |count| {
+        format!("{count} clique{}", output::plural(count.found()))
+    });
     writeln!(
         output,
         "{number} of size {size}, {}",

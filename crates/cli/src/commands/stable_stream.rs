@@ -93,7 +93,8 @@ fn summarize(total: &Tally, json: bool, output: &mut impl Write) -> std::io::Res
         output::write_rest(output, total.total())?;
     }
     if total.samples.len() != 1 {
-        writeln!(output, "{} graphs, by stability number:", total.total())?;
+        let count = total.total();
+        writeln!(output, "{count} graph{}, by stability number:", output::plural(count))?;
         histogram.iter().try_for_each(|(size, graphs)| writeln!(output, "{size:>10}  {graphs}"))?;
         if total.unproven > 0 {
             writeln!(output, "{:>10}  {}", "unproven", total.unproven)?;

@@ -66,10 +66,11 @@ fn write_json(
 
 fn write_text(
     output: &mut impl Write,
-    [source, target]: [Label<'_>; 2],
+    ends: [Label<'_>; 2],
     bounds: Option<Bounds>,
     distance: Option<Option<u32>>,
 ) -> io::Result<()> {
+    let [source, target] = ends.map(output::legible);
     write!(output, "{source}\t{target}\t")?;
     match (bounds, distance.flatten().or(bounds.and_then(Bounds::distance))) {
         (None, _) => writeln!(output, "unreachable"),
