@@ -54,6 +54,7 @@ fn a_named_path_in_many_spellings() {
         "Zoë,A B\nA B,C\n",
         "node1\tnode2\nZoe\u{308}\tA B\nC\tA B\nZoë\tA B\n",
         "a;b;n\n\"Zoë\" ; A B;1\nA B;C;2\n",
+        "Zoë,A B,friend\nA B,C,C\n",
         "Zoë,A B,n/a\nA B,C,3\n",
         "*vertices 3\n1 Zoë\n2 \"A B\"\n3 C\n*edges\n1 2\n2 3\n",
         "graph [ edge [ source 1 target 2 ] node [ id 1 label \"Zo&euml;\" ] \
@@ -109,9 +110,16 @@ fn messages_name_the_line_and_the_cause() {
         ("p edge 900000000 0\n", "--max-nodes"),
         ("Bw\nC\n", "line 2: expected 1 characters"),
         ("Bw\nBw\n", "several"),
-        ("graph [\n node [ id 1 ]\n node [ id 1 ] ]", "line 3: the node id \"1\" is declared twice"),
+        (
+            "graph [\n node [ id 1 ]\n node [ id 1 ] ]",
+            "line 3: the node id \"1\" is declared twice",
+        ),
         ("graph [\n node [ label \"a ]\n]\n", "line 2: expected a closing quote"),
         ("<graphml>\n<graph>\n<node id='a'/>\n", "line 3: the file ends inside an element"),
+        ("a -> b\nc -> d\n", "--columns 1,3"),
+        ("a pp b\nb pd c\n", "--columns 1,3"),
+        ("(1, 2)\n(2, 3)\n", "brackets or colons"),
+        ("1: 2\n2: 1\n", "brackets or colons"),
         (&deep, "deeper than 1000"),
     ];
     for (text, expected) in cases {

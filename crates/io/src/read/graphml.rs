@@ -152,8 +152,13 @@ fn attributes<'t, const N: usize>(
     for attribute in tag.attributes().with_checks(false) {
         let attribute = attribute.map_err(invalid)?;
         if let Some(index) = names.iter().position(|&name| name == attribute.key.0) {
-            let value = attribute.normalized_value(XmlVersion::Implicit1_0);
-            values[index] = Some(value.map_err(invalid)?);
+            values[index] =
+                Some(match attribute.value.bytes().all(|b| b.is_ascii_alphanumeric()) {
+                    true => attribute.value,
+                    false => {
+                        attribute.normalized_value(XmlVersion::Implicit1_0).map_err(invalid)?
+                    }
+                });
         }
     }
     Ok(values)

@@ -18,6 +18,7 @@ pub(super) type Fields<'a> = SmallVec<[Field<'a>; 3]>;
 
 /// Fills `fields` from the row at `position`, trimmed and unquoted, without trailing empty ones.
 /// Returns where the next row starts. `bytes` must end in a line feed.
+#[inline]
 pub(super) fn split<'a>(
     bytes: &'a [u8],
     mut position: usize,

@@ -119,6 +119,9 @@ fn by_numbers(rows: &[Row<'_>], forced: bool) -> Result<Option<usize>> {
     {
         return Ok(Some(0));
     }
+    if !rows.iter().flat_map(|row| &row.fields).any(|field| is_number(field)) {
+        return Ok(None);
+    }
     for (index, row) in rows.iter().enumerate().take(MOST_TITLE_ROWS) {
         let below = &rows[index + 1..];
         let columns = 0..row.fields.len().min(MOST_COLUMNS);

@@ -3,11 +3,12 @@
 use super::fields::{self, BLANKS, Fields};
 use super::header::{self, Row};
 use super::names::{self, Evidence, is_number};
+use super::shape;
 use crate::error::{ReadError, Result, excerpt};
 use crate::text::{Block, Sample, integer, integers, line_from, words};
 use crate::{Column, ReadOptions};
 
-const SAMPLE_ROWS: usize = 100;
+pub(super) const SAMPLE_ROWS: usize = 100;
 const SEPARATORS: [u8; 5] = [b'\t', b';', b',', b'|', BLANKS];
 
 #[derive(Default)]
@@ -48,7 +49,8 @@ impl Layout {
             let mut windows = line.windows(3).skip_while(|w| !SEPARATORS.contains(&w[0]));
             windows.next().is_some_and(hashtag) && !line.starts_with(b"# ")
         };
-        let hash_labels = sample.lines().take(SAMPLE_ROWS).any(second_is_hashtag);
+        let hash_labels = memchr::memchr(b'#', sample.bytes).is_some()
+            && sample.lines().take(SAMPLE_ROWS).any(second_is_hashtag);
         let mut layout = Self { hash_labels, bipartite: options.bipartite, ..Self::default() };
         let last_comment = layout.read_comments(sample);
         layout.undirected |= layout.bipartite;
@@ -70,7 +72,10 @@ impl Layout {
         if let Some(row) = index.and_then(|index| rows.get(index)) {
             layout.skip_header(row, body, sample, options);
         } else if options.columns.is_none() {
-            layout.check_shape(body, sample)?;
+            shape::check(body, sample)?;
+            if let Some(first) = body.first().filter(|row| !is_number(row.get(0))) {
+                layout.assumptions.push(format!("line {} is an edge, not a header", first.line));
+            }
             if let (Some(first), None) = (rows.first(), options.header) {
                 layout.hold_back_size_line(first, sample, options);
             }
@@ -293,37 +298,6 @@ impl Layout {
             Some(SizeLine { line, nodes, edges, row: Block { bytes, first_line: line } });
         self.body_start = row.end;
         true
-    }
-
-    /// Refuses headerless tables whose first two columns would silently give a wrong graph.
-    fn check_shape(&self, rows: &[Row<'_>], sample: Sample<'_>) -> Result<()> {
-        let Some(first) = rows.first() else { return Ok(()) };
-        let is_data = |field: &&fields::Field<'_>| !matches!(field[..], [b'#' | b'%' | b'{', ..]);
-        let width = |row: &Row<'_>| row.fields.iter().take_while(is_data).count();
-        let mut widths: Vec<usize> = rows.iter().map(width).filter(|&width| width > 1).collect();
-        widths.sort_unstable();
-        widths.dedup();
-        let has_word_after_ends = |row: &Row<'_>| {
-            width(row) > 2 && row.fields[..3].iter().all(|f| !is_number(f) && !names::is_missing(f))
-        };
-        let is_bit = |field: &fields::Field<'_>| matches!(names::score(field), Some(0.0 | 1.0));
-        let square =
-            widths == [rows.len()] || rows.len() == SAMPLE_ROWS && width(first) >= rows.len();
-        let problem = if widths.len() > 2 {
-            "the rows differ in length, as in an adjacency list (for METIS, pass `--format metis`)"
-        } else if widths.len() == 2 && widths[0] == 2 && rows.iter().any(has_word_after_ends) {
-            "the rows differ in length, so labels may hold the separator and need quotes"
-        } else if rows.len() > 2 && square && rows.iter().all(|row| row.fields.iter().all(is_bit)) {
-            "this looks like an adjacency matrix, not one edge a row"
-        } else {
-            return Ok(());
-        };
-        let odd = rows.iter().find(|row| width(row) != width(first)).unwrap_or(first);
-        let text = excerpt(&sample.bytes[odd.start..odd.end]);
-        Err(ReadError::ambiguous(format_args!(
-            "{problem}: {text}; to take the first two columns anyway, pass `--columns 1,2`"
-        ))
-        .at_line(odd.line))
     }
 }
 

@@ -1,9 +1,9 @@
 //! Edge lists, from SNAP's bare pairs to a spreadsheet's export.
 //!
 //! `layout` works out the separator and the columns from the first rows, with `header` deciding
-//! which of them are not edges. `rows` then parses blocks in parallel, stepping through them with
-//! `cursor`, which has `fields` split any row that is not two plain integers. `nodes` turns the
-//! labels into ids.
+//! which of them are not edges and `shape` refusing what is no edge list. `rows` then parses blocks
+//! in parallel: its `cursor` has `fields` split any row that is not two plain integers. `nodes`
+//! turns the labels into ids.
 
 mod cursor;
 mod fields;
@@ -13,6 +13,7 @@ mod names;
 mod nodes;
 pub(crate) mod pairs;
 mod rows;
+mod shape;
 
 use graphsieve_graph::{Direction, Labels, Node};
 

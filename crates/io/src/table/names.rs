@@ -62,19 +62,24 @@ fn is_nouns(mut text: &str) -> bool {
     text.is_empty()
 }
 
+fn common_start(first: &str, second: &str) -> usize {
+    first.bytes().zip(second.bytes()).take_while(|(a, b)| a == b).count()
+}
+
 fn evidence(first: &str, second: &str) -> Option<Evidence> {
+    let shared = common_start(first, second);
     let differ_by = |(a, b): (&str, &str)| {
         if first.len() + b.len() != second.len() + a.len() {
             return None;
         }
-        first.char_indices().filter(|&(_, letter)| a.starts_with(letter)).find_map(|(at, _)| {
-            let (before, after) = (&first[..at], first[at..].strip_prefix(a)?);
-            (second.strip_prefix(before)?.strip_suffix(after)? == b)
-                .then(|| [before, after].concat())
-        })
+        // The two words may themselves start alike.
+        let at = shared.checked_sub(common_start(a, b))?;
+        let (before, after) = (first.get(..at)?, first[at..].strip_prefix(a)?);
+        (second[at..].strip_prefix(b)? == after).then(|| [before, after].concat())
     };
     let noun = |stem: String| !stem.is_empty() && is_nouns(&stem);
-    if END_NAMES.into_iter().filter_map(differ_by).any(|stem| is_nouns(&stem)) {
+    let is_letters = first.bytes().all(|byte| byte.is_ascii_alphabetic());
+    if is_letters && END_NAMES.into_iter().filter_map(differ_by).any(|stem| is_nouns(&stem)) {
         Some(Evidence::Conventional)
     } else if [("1", "2"), ("a", "b")].into_iter().filter_map(differ_by).any(noun) {
         Some(Evidence::NumberedNoun)
@@ -93,7 +98,7 @@ pub(super) fn end_columns(row: &[Field<'_>]) -> Option<([usize; 2], Evidence)> {
         .map(|(column, field)| (column, plain(field)))
         .collect();
     let pairs = names.iter().flat_map(|first| names.iter().map(move |second| (first, second)));
-    let pairs = pairs.filter(|((_, a), (_, b))| a != b);
+    let pairs = pairs.filter(|((i, _), (j, _))| i != j);
     let found = pairs.filter_map(|((i, a), (j, b))| Some(([*i, *j], evidence(a, b)?)));
     found.min_by_key(|&(_, evidence)| std::cmp::Reverse(evidence))
 }
