@@ -50,8 +50,9 @@ pub(super) enum Evidence {
 
 /// Lower case, with nothing but letters and digits.
 pub(super) fn plain(name: &[u8]) -> String {
-    let text = String::from_utf8_lossy(name);
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    let mut text = String::from_utf8_lossy(name).to_lowercase();
+    text.retain(char::is_alphanumeric);
+    text
 }
 
 fn is_nouns(mut text: &str) -> bool {
@@ -61,16 +62,24 @@ fn is_nouns(mut text: &str) -> bool {
     text.is_empty()
 }
 
+fn common_start(first: &str, second: &str) -> usize {
+    first.bytes().zip(second.bytes()).take_while(|(a, b)| a == b).count()
+}
+
 fn evidence(first: &str, second: &str) -> Option<Evidence> {
+    let shared = common_start(first, second);
     let differ_by = |(a, b): (&str, &str)| {
-        first.match_indices(a).find_map(|(at, _)| {
-            let (before, after) = (&first[..at], &first[at + a.len()..]);
-            (second.strip_prefix(before)?.strip_suffix(after)? == b)
-                .then(|| [before, after].concat())
-        })
+        if first.len() + b.len() != second.len() + a.len() {
+            return None;
+        }
+        // The two words may themselves start alike.
+        let at = shared.checked_sub(common_start(a, b))?;
+        let (before, after) = (first.get(..at)?, first[at..].strip_prefix(a)?);
+        (second[at..].strip_prefix(b)? == after).then(|| [before, after].concat())
     };
     let noun = |stem: String| !stem.is_empty() && is_nouns(&stem);
-    if END_NAMES.into_iter().filter_map(differ_by).any(|stem| is_nouns(&stem)) {
+    let is_letters = first.bytes().all(|byte| byte.is_ascii_alphabetic());
+    if is_letters && END_NAMES.into_iter().filter_map(differ_by).any(|stem| is_nouns(&stem)) {
         Some(Evidence::Conventional)
     } else if [("1", "2"), ("a", "b")].into_iter().filter_map(differ_by).any(noun) {
         Some(Evidence::NumberedNoun)
@@ -89,6 +98,7 @@ pub(super) fn end_columns(row: &[Field<'_>]) -> Option<([usize; 2], Evidence)> {
         .map(|(column, field)| (column, plain(field)))
         .collect();
     let pairs = names.iter().flat_map(|first| names.iter().map(move |second| (first, second)));
+    let pairs = pairs.filter(|((i, _), (j, _))| i != j);
     let found = pairs.filter_map(|((i, a), (j, b))| Some(([*i, *j], evidence(a, b)?)));
     found.min_by_key(|&(_, evidence)| std::cmp::Reverse(evidence))
 }
@@ -111,11 +121,13 @@ pub(super) fn is_attribute(name: &[u8]) -> bool {
 
 /// Whether this is a number, with a decimal point or comma.
 pub(super) fn is_number(field: &[u8]) -> bool {
-    score(field).is_some_and(f64::is_finite)
+    field.first().is_some_and(|byte| !byte.is_ascii_alphabetic())
+        && score(field).is_some_and(f64::is_finite)
 }
 
 pub(super) fn score(field: &[u8]) -> Option<f64> {
-    real(field).or_else(|| String::from_utf8_lossy(field).replacen(',', ".", 1).parse().ok())
+    let with_point = || str::from_utf8(field).ok()?.replacen(',', ".", 1).parse().ok();
+    if field.contains(&b',') { with_point() } else { real(field) }
 }
 
 /// Whether this is how spreadsheets and data frames write "no value".
