@@ -4,6 +4,7 @@
 //! a small generated graph. Files that the race reads again are left beside `FILE`.
 
 use std::error::Error;
+use std::fs::File;
 use std::hint::black_box;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -15,6 +16,9 @@ use graphsieve::petgraph::graph::UnGraph;
 use graphsieve::rewire::{self, Rule};
 use graphsieve::{Graph, Labels, MaximalCliques, Node, cnn, features, gat, generate, image};
 use serde_json::json;
+
+/// Where igraph writes too.
+const NULL_DEVICE: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
 
 /// The least time of one call, over a tenth of a second and at least two calls.
 fn seconds<T>(mut action: impl FnMut() -> T) -> f64 {
@@ -72,7 +76,9 @@ impl Subject {
             writer.write(&path).unwrap();
             if !extension.ends_with("gz") {
                 let format = Format::from_path(&path).unwrap();
-                report(&format!("Write {name}"), || writer.write_to(Vec::new(), format));
+                report(&format!("Write {name}"), || {
+                    writer.write_to(File::create(NULL_DEVICE).unwrap(), format).unwrap()
+                });
             }
             report(&format!("Read {name}"), || io::read(&path).unwrap());
         }

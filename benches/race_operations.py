@@ -7,6 +7,7 @@ All runs use one thread. Build first: cargo build --release && cargo bench --no-
 import json
 import math
 import os
+import statistics
 import subprocess
 import tempfile
 import time
@@ -179,6 +180,13 @@ def main() -> None:
             "capped" if largest.igraph == math.inf else shown(largest.igraph, 1e3),
             f"{min(ratios):,.1f}x" if ratios else "",
         )
+    ours, theirs = [], []
+    for large, largest in zip(sizes[1].values(), sizes[2].values(), strict=True):
+        if large.igraph and largest.igraph and largest.igraph < math.inf:
+            ours.append(largest.library / large.library)
+            theirs.append(largest.igraph / large.igraph)
+    growth = [statistics.geometric_mean(ratios) for ratios in (ours, theirs)]
+    print(f"\nGrowth where igraph finishes: ours {growth[0]:.1f}x, igraph's {growth[1]:.1f}x")
 
 
 if __name__ == "__main__":

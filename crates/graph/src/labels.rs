@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::fmt;
 use std::hash::BuildHasher;
 use std::sync::OnceLock;
@@ -40,6 +41,35 @@ pub enum Label<'a> {
     Number(u64),
     /// Any text.
     Text(&'a str),
+}
+
+impl<'a> Label<'a> {
+    /// The label as a field of a CSV or TSV table, in quotes unless it is plain.
+    ///
+    /// With `for_spreadsheet`, a label that a spreadsheet would run as a formula gets a space
+    /// before it, which graphsieve's readers trim.
+    ///
+    /// ```
+    /// # use graphsieve_graph::Label;
+    /// let fields = ["Ada", "-5", "a,b", "=1+1"].map(|text| Label::Text(text).field(true));
+    /// assert_eq!(fields, ["Ada", "-5", "\"a,b\"", "\" =1+1\""]);
+    /// ```
+    pub fn field(self, for_spreadsheet: bool) -> Cow<'a, str> {
+        let Self::Text(text) = self else { return self.to_string().into() };
+        let is_formula = match text.as_bytes() {
+            [b'=', ..] => true,
+            [b'+' | b'-', _, ..] => !text.parse().is_ok_and(f64::is_finite),
+            // A handle such as `@ada` calls no function.
+            [b'@', ..] => !text[1..].chars().all(|c| c.is_alphanumeric() || "_.".contains(c)),
+            _ => false,
+        };
+        let guard = if for_spreadsheet && is_formula { " " } else { "" };
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte);
+        if guard.is_empty() && text.bytes().all(is_plain) {
+            return text.into();
+        }
+        format!("\"{guard}{}\"", text.replace('"', "\"\"")).into()
+    }
 }
 
 impl fmt::Display for Label<'_> {
@@ -117,7 +147,7 @@ impl Labels {
         (0..self.len() as Node).map(|node| self.get(node))
     }
 
-    /// The node with this label, or the first of several. Expected O(1), after O(n) for the first call.
+    /// The node with this label, or the first of several. The first call takes O(n), others O(1).
     pub fn node(&self, label: &str) -> Option<Node> {
         let wanted = match &self.names {
             Names::Consecutive { first, count } => {

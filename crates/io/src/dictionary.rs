@@ -1,10 +1,10 @@
 //! Ids for the names of nodes.
 
 use std::hash::BuildHasher;
-use std::hint::black_box;
 use std::ops::Range;
 
 use foldhash::fast::RandomState;
+use graphsieve_graph::scan::prefetch;
 use graphsieve_graph::{MAX_NODES, Node};
 
 use crate::error::{ReadError, Result};
@@ -191,9 +191,9 @@ impl Dictionary {
         let mask = self.slots.len().wrapping_sub(1);
         let first_slots = || keys.iter().filter_map(|key| self.slots.get(key.hash & mask));
         let tails = first_slots().fold(0, |tails, entry| tails | entry.tail);
-        if black_box(tails) >= Entry::LONG {
+        if tails >= Entry::LONG {
             let starts = first_slots().map(|entry| entry.head * u64::from(entry.is_long()));
-            black_box(starts.fold(0, |sum, start| sum ^ self.texts.joined[start as usize]));
+            starts.for_each(|start| prefetch(&self.texts.joined, start as usize));
         }
     }
 

@@ -1,11 +1,10 @@
-use std::borrow::Cow;
-use std::hint::black_box;
 use std::io::{self, Write};
 use std::path::Path;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use graphsieve_graph::save::write_atomically;
+use graphsieve_graph::scan::prefetch;
 use graphsieve_graph::{Graph, Label, Labels, Node};
 
 use crate::dictionary::{BATCH, Texts};
@@ -222,14 +221,14 @@ impl<'a> Writer<'a> {
         text: &mut Text<impl Write>,
     ) -> io::Result<()> {
         let mut fields = Texts::default();
-        labels.for_each(|label| fields.push(quote(label, self.separator.is_some()).as_bytes()));
+        labels.for_each(|label| fields.push(label.field(self.separator.is_some()).as_bytes()));
         // Loading a batch of names before copying any lets their cache misses overlap.
         let (mut batch, mut found) = (Vec::new(), Vec::new());
         let mut write = |batch: &mut Vec<[Node; 2]>| {
             found.extend(
                 batch.drain(..).map(|[u, v]| [fields.get(u as usize), fields.get(v as usize)]),
             );
-            black_box(found.iter().fold(0, |sum, [_, target]| sum ^ target[0]));
+            found.iter().for_each(|[_, target]| prefetch(target, 0));
             found.drain(..).try_for_each(|[source, target]| {
                 text.pending.extend_from_slice(source);
                 text.pending.push(separator);
@@ -252,21 +251,6 @@ impl<'a> Writer<'a> {
             later.iter().try_for_each(|&v| visit(u, v))
         })
     }
-}
-
-/// The label as a field of a table. Where a spreadsheet may open that, a label that it would run
-/// as a formula gets a space before it, which the reader trims.
-fn quote(label: Label<'_>, for_spreadsheet: bool) -> Cow<'_, str> {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte);
-    let text = match label {
-        Label::Text(text) if text.bytes().all(is_plain) => return text.into(),
-        other => other.to_string(),
-    };
-    let is_word = |rest: &str| rest.chars().all(|c| c.is_alphanumeric() || "_.".contains(c));
-    let is_formula = text.starts_with('=')
-        || text.strip_prefix(['+', '-', '@']).is_some_and(|rest| !is_word(rest));
-    let guard = if for_spreadsheet && is_formula { " " } else { "" };
-    format!("\"{guard}{}\"", text.replace('"', "\"\"")).into()
 }
 
 fn unsupported(cause: impl Into<String>) -> WriteError {

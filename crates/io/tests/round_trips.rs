@@ -194,11 +194,11 @@ fn files_follow_their_extension_and_a_refusal_keeps_the_old_one() {
 fn a_spreadsheet_gets_no_formula_and_the_labels_come_back() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.csv");
-    let graph = Graph::from_edges(4, [(0, 1), (2, 3)]).unwrap();
-    let labels = Labels::from_texts(["=1+1", "@SUM(A1)", "@ada", "-5"]);
+    let graph = Graph::from_edges(6, [(0, 1), (2, 3), (4, 5)]).unwrap();
+    let labels = Labels::from_texts(["=1+1", "@SUM(A1)", "@ada", "-5", "-1-1", "+A1"]);
     Writer::new(&graph).labels(&labels).write(&path).unwrap();
     let text = std::fs::read_to_string(&path).unwrap();
-    assert_eq!(text, "source,target\n\" =1+1\",\" @SUM(A1)\"\n\"@ada\",-5\n");
+    assert_eq!(text, "source,target\n\" =1+1\",\" @SUM(A1)\"\n\"@ada\",-5\n\" -1-1\",\" +A1\"\n");
     assert_eq!(graphsieve_io::read(&path).unwrap().labels, labels);
 }
 

@@ -49,23 +49,20 @@ impl Rewired {
         self.write_table(output, labels, b'\t')
     }
 
-    /// Like [`write_tsv`](Self::write_tsv), with another separator.
+    /// Like [`write_tsv`](Self::write_tsv), with a comma, a semicolon or a space between fields.
     pub fn write_table(&self, output: impl Write, labels: &Labels, separator: u8) -> Result<()> {
         self.check(labels)?;
-        let names: Vec<String> = labels.iter().map(|label| label.to_string()).collect();
-        let mut builder = csv::WriterBuilder::new();
-        // Readers of edge lists know more marks of a comment than `#`.
-        if names.iter().any(|name| name.starts_with(['%', '/', '`'])) {
-            builder.quote_style(csv::QuoteStyle::NonNumeric);
-        }
-        let mut table = builder.delimiter(separator).comment(Some(b'#')).from_writer(output);
-        let unwrap_io = |error: csv::Error| match error.into_kind() {
-            csv::ErrorKind::Io(error) => error,
-            other => io::Error::other(format!("{other:?}")),
-        };
-        table.write_record(["source", "target", "weight"]).map_err(unwrap_io)?;
+        require(
+            b"\t,; ".contains(&separator),
+            "separator",
+            "expected tab, comma, semicolon or space",
+        )?;
+        let fields: Vec<_> = labels.iter().map(|label| label.field(true)).collect();
+        let (mut table, separator) = (io::BufWriter::new(output), char::from(separator));
+        writeln!(table, "source{separator}target{separator}weight")?;
         for (u, v, weight) in self.edges() {
-            table.serialize((&names[u as usize], &names[v as usize], weight)).map_err(unwrap_io)?;
+            let (source, target) = (&fields[u as usize], &fields[v as usize]);
+            writeln!(table, "{source}{separator}{target}{separator}{weight:?}")?;
         }
         Ok(table.flush()?)
     }

@@ -155,4 +155,8 @@ fn outputs_keep_the_labels() {
     let mut table = Vec::new();
     rewired.write_tsv(&mut table, &texts).unwrap();
     assert_eq!(table, "source\ttarget\tweight\n\"a\tb\"\t\"#ë\"\t5.0\n".as_bytes());
+
+    table.clear();
+    rewired.write_table(&mut table, &Labels::from_texts(["=1+1", "b", "c"]), b',').unwrap();
+    assert_eq!(table, b"source,target,weight\n\" =1+1\",b,5.0\n");
 }
