@@ -2,7 +2,8 @@ mod rows;
 
 use rayon::prelude::*;
 
-use crate::{Graph, GraphError, MAX_NODES, Node};
+use crate::memory::check_node_count;
+use crate::{Graph, GraphError, Node};
 
 /// Chunks this long (32 MiB) are mapped straight from the system, so each gives its memory back
 /// as soon as the build has used it.
@@ -116,9 +117,7 @@ impl GraphBuilder {
         node_count: usize,
         direction: Direction,
     ) -> Result<(Graph, Cleaning), GraphError> {
-        if node_count > MAX_NODES {
-            return Err(GraphError::TooManyNodes(node_count));
-        }
+        check_node_count(node_count)?;
         let given = self.arc_count();
         self.start_chunk(Vec::new());
         let mut cleaning = Cleaning::default();

@@ -2,6 +2,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use crate::memory::check_node_count;
 use crate::{Direction, GraphBuilder, GraphError};
 
 /// A node's id: its index, from 0.
@@ -49,7 +50,8 @@ impl Graph {
 
     /// Builds the graph that joins `u < v` where `adjacent(u, v)` holds.
     ///
-    /// The predicate is called once for each pair, in parallel on large graphs.
+    /// The predicate is called once for each pair, in parallel on large graphs: O(n²) time and
+    /// O(n + m) space.
     ///
     /// ```
     /// # use graphsieve_graph::Graph;
@@ -62,7 +64,8 @@ impl Graph {
         adjacent: impl Fn(Node, Node) -> bool + Sync,
     ) -> Result<Self, GraphError> {
         const PARALLEL_NODES: Node = 512;
-        let end = Node::try_from(node_count).map_err(|_| GraphError::TooManyNodes(node_count))?;
+        check_node_count(node_count)?;
+        let end = node_count as Node;
         let later_neighbors =
             |u: Node| -> Vec<Node> { (u + 1..end).filter(|&v| adjacent(u, v)).collect() };
         let later: Vec<Vec<Node>> = if end < PARALLEL_NODES {

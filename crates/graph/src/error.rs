@@ -15,7 +15,7 @@ pub enum GraphError {
     /// The graph has more nodes than ids can name.
     #[error("{0} nodes are more than the limit of {MAX_NODES}")]
     TooManyNodes(usize),
-    /// The result would not fit in memory.
-    #[error("there is not enough memory for a graph of {0} edges")]
-    TooManyEdges(usize),
+    /// The system refused the memory.
+    #[error("there is not enough memory for a graph of {0} bytes")]
+    OutOfMemory(u64),
 }

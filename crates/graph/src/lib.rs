@@ -10,6 +10,7 @@ pub mod features;
 pub mod generate;
 mod labels;
 mod mapped;
+mod memory;
 mod petgraph_bridge;
 pub mod save;
 #[doc(hidden)]
@@ -24,4 +25,4 @@ pub use csr::{Graph, MAX_NODES, Node};
 pub use error::GraphError;
 pub use labels::{Label, Labels};
 pub use mapped::Mapped;
-pub use petgraph;
+pub use {ndarray, petgraph};

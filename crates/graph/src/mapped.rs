@@ -7,7 +7,8 @@ use crate::{Cleaning, Graph, Node};
 
 /// A [`Graph`] that remembers what its nodes were called where it came from.
 ///
-/// It dereferences to the graph, so every solver takes it as it is.
+/// It dereferences to the graph, so every solver takes it as it is. Like the graph's accessors,
+/// [`Mapped::id`] and [`Mapped::ids`] panic on a node that is out of range.
 #[derive(Debug, Clone, Default)]
 pub struct Mapped<Id> {
     graph: Graph,

@@ -76,11 +76,18 @@ impl Graph {
     /// The graph that joins exactly the pairs that this one does not, in O(n²) time and space.
     ///
     /// Fails if the memory cannot be reserved.
+    ///
+    /// ```
+    /// let path = graphsieve_graph::Graph::from_edges(3, [(0, 1), (1, 2)])?;
+    /// assert_eq!(path.complement()?.edges().collect::<Vec<_>>(), [(0, 2)]);
+    /// # Ok::<(), graphsieve_graph::GraphError>(())
+    /// ```
     pub fn complement(&self) -> Result<Graph, GraphError> {
         let n = self.node_count();
         let arcs = n.saturating_mul(n.saturating_sub(1)) - self.targets().len();
         let mut targets = Vec::new();
-        targets.try_reserve_exact(arcs).map_err(|_| GraphError::TooManyEdges(arcs / 2))?;
+        let bytes = arcs.saturating_mul(size_of::<Node>()) as u64;
+        targets.try_reserve_exact(arcs).map_err(|_| GraphError::OutOfMemory(bytes))?;
         let mut offsets = Vec::with_capacity(n + 1);
         offsets.push(0);
         for u in self.nodes() {

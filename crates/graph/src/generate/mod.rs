@@ -8,7 +8,7 @@
 //!
 //! let graph = generate::gnm(100, 300, 7)?;
 //! assert_eq!(graph, generate::gnm(100, 300, 7)?);
-//! assert_eq!(generate::gnp(100, 1.5, 7).unwrap_err().parameter, "probability");
+//! assert_eq!(generate::gnp(100, 1.5, 7).unwrap_err().name, "probability");
 //! # Ok::<(), generate::ParameterError>(())
 //! ```
 
@@ -25,15 +25,16 @@ pub use degrees::{barabasi_albert, chung_lu, power_law_weights};
 pub use spatial::{grid, random_geometric, watts_strogatz};
 pub use uniform::{gnm, gnp, planted_clique};
 
+use crate::memory::can_allocate;
 use crate::{Direction, Graph, GraphBuilder, MAX_NODES};
 
 /// A parameter for which the model has no graph, or none that fits in memory.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("invalid `{parameter}`: {problem}")]
+#[error("invalid `{name}`: {problem}")]
 #[non_exhaustive]
 pub struct ParameterError {
     /// The parameter's name, as in the generator's signature.
-    pub parameter: &'static str,
+    pub name: &'static str,
     /// What is wrong with it.
     pub problem: String,
 }
@@ -41,7 +42,7 @@ pub struct ParameterError {
 type Result<T> = std::result::Result<T, ParameterError>;
 
 fn require(holds: bool, parameter: &'static str, problem: impl FnOnce() -> String) -> Result<()> {
-    if holds { Ok(()) } else { Err(ParameterError { parameter, problem: problem() }) }
+    if holds { Ok(()) } else { Err(ParameterError { name: parameter, problem: problem() }) }
 }
 
 fn check_probability(parameter: &'static str, value: f64) -> Result<()> {
@@ -54,11 +55,10 @@ fn check_non_negative(parameter: &'static str, value: f64) -> Result<()> {
     })
 }
 
-/// Whether the allocator grants working space for so many nodes or edges. The pages are never
-/// touched, so asking is cheap, and it turns a later abort into an error.
+/// Whether there is working space for so many nodes or edges.
 fn fits_in_memory(items: f64) -> bool {
-    let grants = |items| std::hint::black_box(&mut Vec::<[u64; 2]>::new()).try_reserve(items);
-    items < 1e6 || grants(items as usize).is_ok()
+    const ITEM_BYTES: f64 = 16.0;
+    can_allocate((items * ITEM_BYTES) as usize)
 }
 
 fn check_nodes(parameter: &'static str, nodes: usize) -> Result<()> {
@@ -77,6 +77,6 @@ fn check_edges(parameter: &'static str, edges: f64) -> Result<()> {
 fn finish(edges: GraphBuilder, nodes: usize) -> Result<Graph> {
     match edges.build(nodes, Direction::Either) {
         Ok((graph, _)) => Ok(graph),
-        Err(error) => Err(ParameterError { parameter: "nodes", problem: error.to_string() }),
+        Err(error) => Err(ParameterError { name: "nodes", problem: error.to_string() }),
     }
 }

@@ -161,6 +161,6 @@ fn impossible_parameters_are_named() {
         (grid(&[1 << 20, 1 << 20], false), "sides"),
     ];
     for (result, parameter) in cases {
-        assert_eq!(result.unwrap_err().parameter, parameter);
+        assert_eq!(result.unwrap_err().name, parameter);
     }
 }
