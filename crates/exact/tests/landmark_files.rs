@@ -56,6 +56,14 @@ fn any_cut_or_changed_byte_is_damage() {
 }
 
 #[test]
+fn a_full_disk_behind_a_buffer_is_an_error() {
+    let mut disk = [0; 10];
+    let buffered = std::io::BufWriter::new(&mut disk[..]);
+    let outcome = LandmarkIndex::read_from(SINGLE).unwrap().write_to(buffered);
+    assert!(matches!(outcome, Err(LandmarkError::Io(_))));
+}
+
+#[test]
 fn newer_and_foreign_files_are_told_apart() {
     let mut newer = b"GSLANDMK\x02\0\0\0".to_vec();
     let mut checksum = Checksum::new();

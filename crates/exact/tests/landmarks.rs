@@ -227,6 +227,7 @@ fn distortion_follows_its_definitions() {
     assert!((found.mean_relative_error - 0.15).abs() < 1e-12);
     let through_stretch = dimension::worst_case(4096, 1.5).unwrap();
     assert_eq!(dimension::worst_case_upper(4096, 0.5).unwrap(), through_stretch);
+    assert_eq!(dimension::random_graph_upper(4096, 0.5).unwrap(), 64.0);
 }
 
 #[test]
@@ -234,6 +235,16 @@ fn a_few_sources_on_a_long_tail_are_right_too() {
     let core = generate::barabasi_albert(600, 2, 1).unwrap();
     let graph = Graph::from_edges(901, core.edges().chain((599..899).map(|v| (v, v + 1)))).unwrap();
     check_distances(&graph, &(0..200).chain([899, 700, 900]).chain(300..310).collect::<Vec<_>>());
+}
+
+#[test]
+fn close_sources_reach_the_end_of_a_long_chain() {
+    let core = generate::barabasi_albert(300, 2, 1).unwrap();
+    let graph =
+        Graph::from_edges(6001, core.edges().chain((299..5999).map(|v| (v, v + 1)))).unwrap();
+    check_distances(&graph, &[0, 1, 2, 3, 6000]);
+    let index = IndexBuilder::new(&graph).selection(Selection::Degree).dimension(20).build();
+    check_queries(&graph, &index.unwrap(), &[7, 5999], 97);
 }
 
 #[test]

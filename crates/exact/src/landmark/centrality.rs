@@ -1,16 +1,19 @@
 //! Scores that say how central each node is.
 
-use graphsieve_graph::{Graph, Node};
+use graphsieve_graph::{Budget, Graph, Node};
 use rand::SeedableRng;
 use rand::seq::index;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
 use super::Result;
-use super::bfs::{Queue, distances_from};
+use super::bfs::{Context, Distances, Queue};
+use super::error::check_budget;
 
 /// Fewer nodes than this are not worth a thread.
 const TASK_NODES: usize = 1 << 12;
+
+const UNLIMITED: &str = "an unlimited budget never runs out";
 
 /// PageRank with damping 0.85, to within 10⁻⁴ in total. The scores sum to 1.
 ///
@@ -22,11 +25,16 @@ const TASK_NODES: usize = 1 << 12;
 /// # Ok::<(), graphsieve_graph::GraphError>(())
 /// ```
 pub fn pagerank(graph: &Graph) -> Vec<f64> {
+    pagerank_within(graph, &Budget::unlimited()).expect(UNLIMITED)
+}
+
+pub(super) fn pagerank_within(graph: &Graph, budget: &Budget) -> Result<Vec<f64>> {
     const DAMPING: f64 = 0.85;
     const TOLERANCE: f64 = 1e-4;
     // Isolated nodes restart uniformly, which only scales the scores.
     let mut scores = vec![1.0; graph.node_count()];
     loop {
+        check_budget(budget)?;
         let share = |(score, v)| score / graph.degree(v).max(1) as f64;
         let shares: Vec<f64> = scores.iter().zip(graph.nodes()).map(share).collect();
         let received = |v| graph.neighbors(v).iter().map(|&u| shares[u as usize]).sum::<f64>();
@@ -35,7 +43,7 @@ pub fn pagerank(graph: &Graph) -> Vec<f64> {
         let change: f64 = next.iter().zip(&scores).map(|(new, old)| (new - old).abs()).sum();
         let total: f64 = next.iter().sum();
         if change * DAMPING / (1.0 - DAMPING) <= TOLERANCE * total {
-            return next.into_iter().map(|score| score / total).collect();
+            return Ok(next.into_iter().map(|score| score / total).collect());
         }
         scores = next;
     }
@@ -57,8 +65,18 @@ fn sample_nodes(graph: &Graph, samples: usize, seed: u64) -> Vec<Node> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn sampled_closeness(graph: &Graph, samples: usize, seed: u64) -> Result<Vec<f64>> {
+    closeness_within(graph, samples, seed, &Budget::unlimited())
+}
+
+pub(super) fn closeness_within(
+    graph: &Graph,
+    samples: usize,
+    seed: u64,
+    budget: &Budget,
+) -> Result<Vec<f64>> {
     let sources = sample_nodes(graph, samples, seed);
-    let distances = distances_from(graph, &sources)?;
+    let context = Context { budget: budget.clone(), ..Context::new(graph) };
+    let distances = Distances::search(&context, &sources)?;
     let closeness = |v| {
         let reached = (0..sources.len()).filter_map(|at| distances.get(v, at).filter(|&d| d > 0));
         reached.fold(0.0, |sum, d| sum + 1.0 / f64::from(d)) / sources.len().max(1) as f64
@@ -77,17 +95,27 @@ pub fn sampled_closeness(graph: &Graph, samples: usize, seed: u64) -> Result<Vec
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn sampled_betweenness(graph: &Graph, samples: usize, seed: u64) -> Vec<f64> {
+    betweenness_within(graph, samples, seed, &Budget::unlimited()).expect(UNLIMITED)
+}
+
+pub(super) fn betweenness_within(
+    graph: &Graph,
+    samples: usize,
+    seed: u64,
+    budget: &Budget,
+) -> Result<Vec<f64>> {
     let sources = sample_nodes(graph, samples, seed);
     let scale = graph.node_count() as f64 / (2 * sources.len()) as f64;
     let mut scores = vec![0.0; graph.node_count()];
     // Adding in the order of the sources gives the same sums at any thread count.
     for sources in sources.chunks(rayon::current_num_threads()) {
+        check_budget(budget)?;
         let each: Vec<_> = sources.par_iter().map(|&source| dependencies(graph, source)).collect();
         for dependencies in each {
             scores.iter_mut().zip(dependencies).for_each(|(score, d)| *score += scale * d);
         }
     }
-    scores
+    Ok(scores)
 }
 
 /// For each node, how many others reach `source` through it.
@@ -116,4 +144,26 @@ fn dependencies(graph: &Graph, source: Node) -> Vec<f64> {
     }
     dependencies[source as usize] = 0.0;
     dependencies
+}
+
+#[cfg(test)]
+mod tests {
+    use graphsieve_graph::{CancelToken, generate};
+
+    use super::*;
+    use crate::landmark::LandmarkError;
+
+    #[test]
+    fn every_score_stops_when_cancelled() {
+        let (graph, token) = (generate::gnm(50, 200, 1).unwrap(), CancelToken::new());
+        token.cancel();
+        let budget = Budget::start(None, Some(token));
+        for outcome in [
+            pagerank_within(&graph, &budget),
+            closeness_within(&graph, 8, 0, &budget),
+            betweenness_within(&graph, 8, 0, &budget),
+        ] {
+            assert!(matches!(outcome, Err(LandmarkError::Cancelled)));
+        }
+    }
 }

@@ -37,6 +37,16 @@ fn sample_pairs(components: &Components, count: usize, random: &mut impl Rng) ->
 
 /// Draws `count` connected pairs uniformly, with replacement, and finds each distance by a
 /// bidirectional search. A graph without edges gives none.
+///
+/// The distances are exact. Each takes O(n + m) time at worst. Space is O(n) for each thread and
+/// 20 bytes a pair, which like any vector must fit in memory.
+///
+/// ```
+/// let cycle = graphsieve_graph::generate::grid(&[5], true)?;
+/// let known = graphsieve_exact::landmark::sample_distances(&cycle, 10, 0);
+/// assert!(known.len() == 10 && known.iter().all(|known| known.distance <= 2));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn sample_distances(graph: &Graph, count: usize, seed: u64) -> Vec<KnownDistance> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(!seed);
     let pairs = sample_pairs(&graph.components(), count, &mut random);
@@ -120,7 +130,8 @@ impl LandmarkIndex {
     pub fn distortion(&self, known: &[KnownDistance], epsilon: f64) -> Result<DistortionReport> {
         let pairs: Vec<_> = known.iter().map(|known| known.pair).collect();
         let bounds: Option<Vec<_>> = self.bounds_of(&pairs)?.into_iter().collect();
-        let bounds = bounds.ok_or(LandmarkError::OtherGraph("a pair is not connected".into()))?;
+        let bounds =
+            bounds.ok_or_else(|| LandmarkError::OtherGraph("a pair is not connected".into()))?;
         Ok(DistortionReport {
             lower: Distortion::measure(known, bounds.iter().map(|b| b.lower.into()), epsilon)?,
             upper: Distortion::measure(known, bounds.iter().map(|b| b.upper.into()), epsilon)?,

@@ -1,5 +1,5 @@
-use graphsieve_graph::GraphError;
 use graphsieve_graph::save::Refusal;
+use graphsieve_graph::{Budget, GraphError};
 
 /// Why a distance index could not be built, opened or used.
 #[derive(Debug, thiserror::Error)]
@@ -42,6 +42,10 @@ pub enum LandmarkError {
     /// A file could not be read or written.
     #[error(transparent)]
     Io(#[from] std::io::Error),
+}
+
+pub(super) fn check_budget(budget: &Budget) -> super::Result<()> {
+    budget.exhausted().map_or(Ok(()), |_| Err(LandmarkError::Cancelled))
 }
 
 pub(super) fn require(holds: bool, name: &'static str, problem: &str) -> super::Result<()> {

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use graphsieve_graph::scan::prefetch;
-use graphsieve_graph::{Graph, Labels, Node};
+use graphsieve_graph::{Graph, Label, Labels, Node};
 use rayon::prelude::*;
 
 use super::bfs::{Meeting, Rows};
+use super::error::require;
 use super::index::TASK_PAIRS;
 use super::{LandmarkError, LandmarkIndex, Result};
 
@@ -90,13 +91,13 @@ impl LandmarkIndex {
         if *labels == self.labels || graph.node_count() != self.node_count() {
             return self.exact(graph);
         }
-        let own_id = |label: graphsieve_graph::Label<'_>| {
+        let own_id = |label: Label<'_>| {
             let label = label.to_string();
             let cause = || LandmarkError::OtherGraph(format!("that had no node {label:?}"));
             self.labels.node(&label).ok_or_else(cause)
         };
         let ids: Vec<Node> = labels.iter().map(own_id).collect::<Result<_>>()?;
-        super::error::require(ids.len() == graph.node_count(), "labels", "expected one a node")?;
+        require(ids.len() == graph.node_count(), "labels", "expected one for each node")?;
         let edges = graph.edges().map(|(u, v)| (ids[u as usize], ids[v as usize]));
         self.exact(&Graph::from_edges(ids.len(), edges)?)
     }

@@ -155,7 +155,9 @@ impl LandmarkIndex {
         file.put_words(places.as_flattened())?;
         file.put(&self.table.cells)?;
         self.nearest.iter().try_for_each(|nearest| file.put_words(&nearest.words))?;
-        Ok(file.seal()?)
+        file.seal()?;
+        // A buffer that is dropped here would swallow its error.
+        Ok(file.stream.flush()?)
     }
 
     /// Like [`open`](Self::open), from any stream.

@@ -106,6 +106,9 @@ impl LandmarkIndex {
 
     /// A row for each node, of its distance to the nearest landmark of each coordinate.
     /// All are finite. Only rows of one component can be compared.
+    ///
+    /// At 4 bytes a cell this is up to eight times the size of the index;
+    /// [`save_embedding`](Self::save_embedding) needs room for only one row.
     pub fn embedding(&self) -> Array2<u32> {
         let mut embedding = Array2::zeros((self.node_count(), self.dimension));
         for (row, node) in embedding.rows_mut().into_iter().zip(0..) {

@@ -8,7 +8,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::Result;
 use super::bfs::{Context, Seed};
-use super::centrality::{pagerank, sampled_betweenness, sampled_closeness};
+use super::centrality::{betweenness_within, closeness_within, pagerank_within};
 use super::error::require;
 
 /// How landmarks are chosen. Every choice gives valid bounds.
@@ -26,11 +26,11 @@ pub enum Selection {
     Uniform,
     /// By degree.
     Degree,
-    /// By [`pagerank`].
+    /// By [`pagerank`](super::pagerank).
     PageRank,
-    /// By [`sampled_closeness`], from 256 nodes.
+    /// By [`sampled_closeness`](super::sampled_closeness), from 256 nodes.
     Closeness,
-    /// By [`sampled_betweenness`], from 64 nodes.
+    /// By [`sampled_betweenness`](super::sampled_betweenness), from 64 nodes.
     Betweenness,
     /// By your own scores, one for each node. They must be finite and not negative.
     Scores(Vec<f64>),
@@ -48,15 +48,19 @@ pub(super) struct Ranking {
 
 impl Selection {
     pub(super) fn scores(&self, context: &Context<'_>, seed: u64) -> Result<Option<Vec<f64>>> {
-        let graph = context.graph;
+        let (graph, budget) = (context.graph, &context.budget);
         Ok(Some(match self {
             Self::Auto | Self::Uniform => return Ok(None),
             Self::Degree => graph.nodes().map(|v| graph.degree(v) as f64).collect(),
-            Self::PageRank => pagerank(graph),
-            Self::Closeness => sampled_closeness(graph, 256, seed)?,
-            Self::Betweenness => sampled_betweenness(graph, 64, seed),
+            Self::PageRank => pagerank_within(graph, budget)?,
+            Self::Closeness => closeness_within(graph, 256, seed, budget)?,
+            Self::Betweenness => betweenness_within(graph, 64, seed, budget)?,
             Self::Scores(scores) => {
-                require(scores.len() == graph.node_count(), "scores", "expected one a node")?;
+                require(
+                    scores.len() == graph.node_count(),
+                    "scores",
+                    "expected one for each node",
+                )?;
                 let valid = scores.iter().all(|score| score.is_finite() && *score >= 0.0);
                 require(valid, "scores", "each must be finite and not negative")?;
                 scores.iter().map(|score| score.abs()).collect()

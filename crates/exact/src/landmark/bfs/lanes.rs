@@ -11,7 +11,7 @@ use graphsieve_graph::{Graph, Node};
 use pulp::bytemuck::{self, Pod};
 use rayon::prelude::*;
 
-use super::{Context, Seed, WORD_LANES, seeds_within, twins};
+use super::{Context, Seed, UNREACHABLE, WORD_LANES, seeds_within, twins};
 use crate::landmark::Result;
 use crate::landmark::memory::Pages;
 use crate::landmark::table::{Place, Table, Width};
@@ -33,6 +33,19 @@ const DENSE_CANDIDATES: u32 = 24;
 
 /// The edges that are scanned between checks of whether every search has arrived.
 const EDGES_PER_CHECK: usize = 16;
+
+/// Whether the table has the cells and columns for this search, and few enough levels. Each level
+/// passes over a bit for every node, which along a chain would take quadratic time.
+pub(super) fn suits(table: &Table) -> bool {
+    /// Passing over a node this often costs about as much as one column of another search.
+    const LEVELS_PER_COLUMN: usize = 64;
+    let most_levels = LEVELS_PER_COLUMN * table.columns.min(8 * WORD_LANES);
+    let is_shallow =
+        |place: &Place| place.base == UNREACHABLE || place.base as usize <= most_levels;
+    table.width <= Width::Byte
+        && table.columns.is_multiple_of(WORD_LANES)
+        && table.places.iter().all(is_shallow)
+}
 
 /// Fills the table. Returns whether the distances fitted.
 pub(super) fn fill(context: &Context<'_>, seeds: &[Seed], table: &mut Table) -> Result<bool> {

@@ -69,13 +69,13 @@ fn fill(context: &Context<'_>, seeds: &[Seed]) -> Result<Table> {
 }
 
 impl Distances {
-    fn search(context: &Context<'_>, nodes: &[Node]) -> Result<Self> {
+    pub(in crate::landmark) fn search(context: &Context<'_>, nodes: &[Node]) -> Result<Self> {
         let (mut groups, mut sources) = ([Vec::new(), Vec::new()], Vec::new());
         for (&node, is_outlier) in nodes.iter().zip(outliers(context, nodes)) {
-            let (table, component) =
-                (is_outlier.into(), context.components.labels()[node as usize]);
-            let column = groups[usize::from(is_outlier)].len();
-            groups[usize::from(is_outlier)].push(Seed { node, columns: column..column + 1 });
+            let table = usize::from(is_outlier);
+            let component = context.components.labels()[node as usize];
+            let column = groups[table].len();
+            groups[table].push(Seed { node, columns: column..column + 1 });
             sources.push(Source { table, column, component });
         }
         let used = &groups[..if groups[1].is_empty() { 1 } else { 2 }];

@@ -21,8 +21,9 @@ pub use many::{Distances, distances_from};
 pub(super) use queue::Queue;
 pub use queue::{Nearest, nearest_source};
 
+use super::Result;
+use super::error::check_budget;
 use super::table::{Place, Table, Width};
-use super::{LandmarkError, Result};
 use crate::simd::Simd;
 
 /// The distance, and the nearest source, of a node that no source reaches.
@@ -74,7 +75,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn check(&self) -> Result<()> {
-        self.budget.exhausted().map_or(Ok(()), |_| Err(LandmarkError::Cancelled))
+        check_budget(&self.budget)
     }
 
     pub fn report(&self, done: usize, columns: usize) -> Result<()> {
@@ -112,7 +113,7 @@ impl<'a> Context<'a> {
         drop(queue);
 
         let mut table = Table::new(width, columns, self.places(seeds.iter().map(|s| s.node)))?;
-        let fitted = if close && width <= Width::Byte && columns.is_multiple_of(WORD_LANES) {
+        let fitted = if close && lanes::suits(&table) {
             lanes::fill(self, seeds, &mut table)?
         } else {
             self.fill_by_groups(seeds, &mut table)?
