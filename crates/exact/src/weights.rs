@@ -4,7 +4,7 @@ use graphsieve_graph::Graph;
 
 use crate::SearchError;
 
-/// A type of node weight: `u32`, `u64`, `i32`, `i64` or `f64`.
+/// A type of node weight: `u32`, `u64`, `usize`, `i32`, `i64` or `f64`.
 ///
 /// Integers are summed exactly, in 128 bits. Reals are put on a grid of 2⁻⁹⁰ times the largest
 /// weight and then summed exactly, so the order of additions cannot change an answer.
@@ -43,7 +43,7 @@ macro_rules! integer_weights {
         }
     )*};
 }
-integer_weights!(u32 u64 i32 i64);
+integer_weights!(u32 u64 usize i32 i64);
 
 impl sealed::Total for u128 {
     fn off_grid(value: u128, _: f64) -> Self {

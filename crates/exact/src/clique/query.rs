@@ -105,7 +105,7 @@ impl<'a> CliqueSearch<'a> {
         Ok(self)
     }
 
-    /// Starts from a known clique, which can shorten the search but never changes its result.
+    /// Starts from a known clique, which can shorten the search but changes nothing that it proves.
     pub fn warm_start(mut self, clique: &[Node]) -> Result<Self, SearchError> {
         verify_clique(self.graph, clique)?;
         self.warm_start = clique.to_vec();
@@ -154,6 +154,15 @@ impl<'a> CliqueSearch<'a> {
     ///
     /// Equal weights give a largest clique. Otherwise, nodes of weight zero are left out.
     /// A negative or non-finite weight is an error.
+    ///
+    /// ```
+    /// # use graphsieve_exact::clique::CliqueSearch;
+    /// let path = graphsieve_graph::Graph::from_edges(4, [(0, 1), (1, 2), (2, 3)])?;
+    /// let degrees: Vec<usize> = path.nodes().map(|node| path.degree(node)).collect();
+    /// let best = CliqueSearch::new(&path).heaviest(&degrees)?;
+    /// assert_eq!((best.nodes, best.weight, best.upper_bound), (vec![1, 2], 4, 4));
+    /// # Ok::<(), graphsieve_exact::SearchError>(())
+    /// ```
     pub fn heaviest<W: Weight>(
         &self,
         weights: &[W],

@@ -159,6 +159,8 @@ pub struct Merged<Name = Node> {
 
 impl CliqueSearch<'_> {
     /// Answers `question` for one part of the search. [`merge_shards`] has an example.
+    ///
+    /// Every shard repeats the preprocessing, and takes the space of the whole search.
     pub fn run_shard(&self, shard: Shard, question: Question) -> ShardResult {
         if question != Question::All {
             return self.shard_result(shard, question, None);
@@ -209,6 +211,9 @@ impl CliqueSearch<'_> {
 }
 
 /// Combines the results of all shards, in any order, into the answer of the unsharded search.
+///
+/// It needs no graph, and takes the time to sort the cliques. A missing, repeated or foreign result
+/// is an error. If a shard was stopped, the status says so and the upper bound still holds.
 ///
 /// ```
 /// # use graphsieve_exact::clique::{CliqueSearch, Question, Shard, merge_shards};

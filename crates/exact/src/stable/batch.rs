@@ -55,6 +55,18 @@ pub fn for_each_stable_set(
 ///
 /// A job should be a few milliseconds' work, such as a block of graph6 lines. Eight jobs for each
 /// thread are in memory at once. `jobs` and `visit` run on the calling thread.
+///
+/// ```
+/// # use std::ops::ControlFlow;
+/// # use graphsieve_exact::stable::solve_in_order;
+/// let (path, triangle) = ([0b010, 0b101, 0b010], [0b110, 0b101, 0b011]);
+/// let first_without_a_pair = solve_in_order(
+///     [path, triangle],
+///     |solver, rows| (rows, solver.solve_rows(&rows).map(u64::count_ones)),
+///     |(rows, size)| if size < Some(2) { ControlFlow::Break(rows) } else { ControlFlow::Continue(()) },
+/// );
+/// assert_eq!(first_without_a_pair, ControlFlow::Break(triangle));
+/// ```
 pub fn solve_in_order<Job: Send, Output: Send, Break>(
     jobs: impl IntoIterator<Item = Job>,
     solve: impl Fn(&mut SmallSolver, Job) -> Output + Sync,

@@ -7,7 +7,7 @@ use super::small::SmallSolver;
 use crate::clique::CliqueSearch;
 use crate::monitor::{Controls, Monitor, control_setters};
 use crate::stream::{Callback, collect_sorted};
-use crate::{Decision, Enumeration, SearchError, Solution, Stats};
+use crate::{Count, Decision, Enumeration, SearchError, Solution, Stats};
 
 /// The most nodes for which all largest stable sets are listed, as that builds the complement.
 pub const MAX_LISTING_NODES: usize = 5000;
@@ -89,6 +89,13 @@ impl<'a> StableSearch<'a> {
     }
 
     /// One smallest set of nodes that touches every edge: the rest of a largest stable set.
+    ///
+    /// ```
+    /// let star = graphsieve_graph::Graph::from_edges(4, [(0, 1), (0, 2), (0, 3)])?;
+    /// let cover = graphsieve_exact::stable::StableSearch::new(&star).minimum_vertex_cover();
+    /// assert_eq!((cover.nodes, cover.lower_bound), (vec![0], 1));
+    /// # Ok::<(), graphsieve_graph::GraphError>(())
+    /// ```
     pub fn minimum_vertex_cover(&self) -> VertexCover {
         VertexCover::complementing(self.graph, &self.maximum())
     }
@@ -118,8 +125,8 @@ impl<'a> StableSearch<'a> {
 
     /// Calls `visit` once with each largest stable set, sorted, until it breaks.
     ///
-    /// A graph of more than [`MAX_LISTING_NODES`] nodes is refused. Calls never overlap, but may
-    /// come from any thread of the pool, in any order.
+    /// A graph of more than [`MAX_LISTING_NODES`] nodes is refused, as this takes O(n²) space.
+    /// Calls never overlap, but may come from any thread of the pool, in any order.
     pub fn for_each_maximum(
         &self,
         mut visit: impl FnMut(&[Node]) -> ControlFlow<()> + Send,
@@ -145,7 +152,7 @@ impl<'a> StableSearch<'a> {
         let monitor = self.controls.start();
         let best = self.solve(None, &monitor);
         if best.status != Status::Optimal {
-            let (count, status, stats) = (crate::Count::AtLeast(0), best.status, best.stats);
+            let (count, status, stats) = (Count::AtLeast(0), best.status, best.stats);
             return Ok(Enumeration { best, count, status, stats });
         }
         let complement = self.graph.complement()?;
