@@ -29,7 +29,7 @@ impl Part {
 
 /// The co-activation counts: F(v, u) is how many of v's cascades activated u.
 ///
-/// Like slice indexing, the accessors panic on a first node that is out of range.
+/// A node that is out of range has an empty row, and the count 0.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Counts {
     node_count: usize,

@@ -79,7 +79,7 @@ pub struct Connectivity {
 }
 
 impl Connectivity {
-    /// Measures a graph in O(n + m) time.
+    /// Measures a graph in O(n + m) time and O(n) space.
     pub fn new(graph: &Graph) -> Self {
         let mean_degree = graph.targets().len() as f64 / graph.node_count().max(1) as f64;
         Self { edges: graph.edge_count(), mean_degree, components: graph.components().count() }
@@ -105,7 +105,8 @@ pub struct Diagnosis {
 }
 
 impl Diagnosis {
-    /// Compares a graph with its rewiring, given one class for each node.
+    /// Compares a graph with its rewiring, given one class for each node, at the cost of
+    /// [`Homophily::new`] on both.
     pub fn new(original: &Graph, rewired: &Rewired, classes: &[u32]) -> Result<Self> {
         let rewired = rewired.without_connectors();
         let (before, after) =

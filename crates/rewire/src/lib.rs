@@ -20,6 +20,7 @@
 //! partners, and `export` writes the result.
 
 mod cascades;
+mod circuit;
 mod counts;
 mod diagnostics;
 mod error;

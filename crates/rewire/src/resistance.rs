@@ -2,7 +2,8 @@
 //!
 //! Conjugate gradients converge quickly on well-connected graphs, whose Cholesky factors are dense.
 //! Thin graphs are the other way round. So a few iterations come first, and the factor is used
-//! when they fail or there are many pairs, provided that it is sparse.
+//! when they fail or there are many pairs, provided that it is sparse. Both work on the `circuit`,
+//! which has no dead ends or chains.
 
 use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
@@ -17,6 +18,7 @@ use faer::{Mat, Par, Side};
 use graphsieve_graph::{Components, Graph, Node};
 use rayon::prelude::*;
 
+use crate::circuit::Circuit;
 use crate::{Result, RewireError};
 
 const TRIAL_ITERATIONS: usize = 300;
@@ -30,7 +32,8 @@ const FEW_NODES: usize = 1000;
 /// and infinite between components.
 ///
 /// A pair takes O(n + m) time for each iteration, or two passes over a Cholesky factor. Space is
-/// O(n + m), and the relative error about 10⁻⁸ or less.
+/// O(n + m), and the relative error about 10⁻⁸ or less. It reaches 10⁻⁷ for two dense parts
+/// joined by a chain of a million edges.
 ///
 /// If u is the t-th new node of a threshold cascade that started from v and some of its neighbours,
 /// then the resistance between them is at most (t + 1) / min(κ, degree of u).
@@ -50,19 +53,21 @@ pub fn effective_resistance(graph: &Graph, pairs: &[(Node, Node)]) -> Result<Vec
     };
     let mut resistances: Vec<Option<f64>> = pairs.iter().map(known).collect();
     if resistances.contains(&None) {
-        let laplacian = Laplacian::new(graph, &components);
+        let circuit = Circuit::new(graph, pairs.iter().flat_map(|&(u, v)| [u, v]));
+        let laplacian = Laplacian::new(&circuit, &components);
+        let places = pairs.iter().map(|&(u, v)| (circuit.place(u), circuit.place(v)));
         let mut open: Vec<_> =
-            resistances.iter_mut().zip(pairs).filter(|(r, _)| r.is_none()).collect();
+            resistances.iter_mut().zip(places).filter(|(r, _)| r.is_none()).collect();
         if open.len() < MANY_PAIRS && graph.node_count() > FEW_NODES {
-            let trial = |(resistance, pair): &mut (&mut Option<f64>, &(Node, Node))| {
-                **resistance = laplacian.iterate(**pair, TRIAL_ITERATIONS).ok();
+            let trial = |(resistance, pair): &mut (&mut Option<f64>, Places)| {
+                **resistance = laplacian.iterate(*pair, TRIAL_ITERATIONS).ok();
                 resistance.map(drop)
             };
             open.par_iter_mut().try_for_each(trial);
             open.retain(|(resistance, _)| resistance.is_none());
         }
         let factor = if open.is_empty() { None } else { laplacian.sparse_factor()? };
-        open.into_par_iter().try_for_each(|(resistance, &pair)| {
+        open.into_par_iter().try_for_each(|(resistance, pair)| {
             *resistance = Some(match &factor {
                 Some(factor) => voltage(&factor.solve(laplacian.current(pair)), pair),
                 None => laplacian.iterate(pair, 10 * graph.node_count())?,
@@ -77,8 +82,11 @@ fn failure(error: impl std::fmt::Debug) -> RewireError {
     RewireError::Solver(format!("{error:?}"))
 }
 
-fn voltage(potentials: &Mat<f64>, (u, v): (Node, Node)) -> f64 {
-    potentials[(u as usize, 0)] - potentials[(v as usize, 0)]
+/// The places of two terminals in the circuit.
+type Places = (usize, usize);
+
+fn voltage(potentials: &Mat<f64>, (u, v): Places) -> f64 {
+    potentials[(u, 0)] - potentials[(v, 0)]
 }
 
 /// The Laplacian with one node of each component tied to the ground, which makes it positive
@@ -89,17 +97,23 @@ struct Laplacian {
 }
 
 impl Laplacian {
-    fn new(graph: &Graph, components: &Components) -> Self {
-        let nodes = graph.node_count();
-        let mut diagonal: Vec<f64> = graph.nodes().map(|v| graph.degree(v) as f64).collect();
-        components.iter().for_each(|members| diagonal[members[0] as usize] += 1.0);
+    fn new(circuit: &Circuit<'_>, components: &Components) -> Self {
+        let nodes = circuit.junctions.len();
+        let mut is_grounded = vec![false; components.count()];
         let (mut starts, mut rows, mut values) = (vec![0], Vec::new(), Vec::new());
-        for u in graph.nodes() {
-            let neighbors = graph.neighbors(u);
-            let (before, after) = neighbors.split_at(neighbors.partition_point(|&v| v < u));
-            for &v in before.iter().chain(&[u]).chain(after) {
-                rows.push(v as usize);
-                values.push(if v == u { diagonal[u as usize] } else { -1.0 });
+        let (mut diagonal, mut column) = (Vec::with_capacity(nodes), Vec::new());
+        for (place, &junction) in circuit.junctions.iter().enumerate() {
+            let component = components.labels()[junction as usize] as usize;
+            let tie = f64::from(!std::mem::replace(&mut is_grounded[component], true));
+            column.clear();
+            column
+                .extend(circuit.resistors(junction).map(|(end, conductance)| (end, -conductance)));
+            diagonal.push(column.iter().fold(tie, |sum, entry| sum - entry.1));
+            column.push((place, diagonal[place]));
+            column.sort_by_key(|entry| entry.0);
+            for parallel in column.chunk_by(|a, b| a.0 == b.0) {
+                rows.push(parallel[0].0);
+                values.push(parallel.iter().map(|entry| entry.1).sum());
             }
             starts.push(rows.len());
         }
@@ -109,13 +123,13 @@ impl Laplacian {
     }
 
     /// One ampere in at one node and out at the other.
-    fn current(&self, (u, v): (Node, Node)) -> Mat<f64> {
+    fn current(&self, (u, v): Places) -> Mat<f64> {
         let mut current = Mat::zeros(self.matrix.nrows(), 1);
-        (current[(u as usize, 0)], current[(v as usize, 0)]) = (1.0, -1.0);
+        (current[(u, 0)], current[(v, 0)]) = (1.0, -1.0);
         current
     }
 
-    fn iterate(&self, pair: (Node, Node), max_iters: usize) -> Result<f64> {
+    fn iterate(&self, pair: Places, max_iters: usize) -> Result<f64> {
         let (matrix, scaling) = (self.matrix.as_ref(), self.inverse_diagonal.as_ref());
         let mut potentials = Mat::zeros(matrix.nrows(), 1);
         let mut scratch = MemBuffer::new(conjugate_gradient_scratch(scaling, matrix, 1, Par::Seq));

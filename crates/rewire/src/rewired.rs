@@ -5,7 +5,8 @@ use graphsieve_graph::{Graph, Node};
 
 /// A graph on the original's nodes, with a symmetric weight on each edge.
 ///
-/// Like [`Graph`]'s accessors, these panic on an id that is out of range.
+/// A weight is the mean of how often each end's cascades reached the other. So an edge that was only
+/// kept, or added to connect the result, may weigh 0.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Rewired {
     pub(crate) graph: Graph,

@@ -104,6 +104,17 @@ proptest! {
     }
 
     #[test]
+    fn a_pair_alone_has_the_resistance_that_it_has_among_all(nodes in 6..40usize, extra in 0..8usize, seed: u64) {
+        // So few edges leave dead ends, chains, parallel chains and loops to be shortened.
+        let graph = generate::gnm(nodes, nodes - 2 + extra, seed).unwrap();
+        let pairs: Vec<_> = graph.nodes().map(|v| (v / 2, v)).collect();
+        for (&pair, among_all) in pairs.iter().zip(effective_resistance(&graph, &pairs).unwrap()) {
+            let alone = effective_resistance(&graph, &[pair]).unwrap()[0];
+            prop_assert!(alone == among_all || (alone - among_all).abs() < 1e-8);
+        }
+    }
+
+    #[test]
     fn threshold_cascades_bound_the_resistance(
         graph in graphs(), threshold in 1..6u32, width in 1..6usize,
     ) {
@@ -132,6 +143,20 @@ fn iteration_and_factoring_agree() {
     }
     let path = generate::grid(&[20_000], false).unwrap();
     assert!((effective_resistance(&path, &[(10, 15_010)]).unwrap()[0] - 15_000.0).abs() < 1e-4);
+    // Too long for the iterations. Between opposite corners, k rungs have about (k − 2 + √3) / 2.
+    let ladder = generate::grid(&[2000, 2], false).unwrap();
+    let across = effective_resistance(&ladder, &[(0, 3999)]).unwrap()[0];
+    assert!((across - (1998.0 + 3f64.sqrt()) / 2.0).abs() < 1e-6, "{across}");
+}
+
+#[test]
+fn a_long_chain_on_a_dense_core_adds_its_length() {
+    let core = generate::barabasi_albert(2000, 3, 1).unwrap();
+    let chain = (1999..101_999).map(|v| (v, v + 1));
+    let comet = Graph::from_edges(102_000, core.edges().chain(chain)).unwrap();
+    let within = effective_resistance(&core, &[(5, 1999)]).unwrap()[0];
+    let beyond = effective_resistance(&comet, &[(5, 101_999)]).unwrap()[0];
+    assert!((beyond - within - 100_000.0).abs() < 1e-3, "{within} {beyond}");
 }
 
 #[test]
@@ -156,6 +181,7 @@ fn start_sets_cover_the_neighbors_and_thinning_scales_the_counts() {
     // Seven neighbours make two windows of five, for each of five thresholds.
     assert_eq!(total(cascades.counts().unwrap()), 10_000);
     assert_eq!(cascades.counts().unwrap().frequencies()[0], 7000.0);
+    assert!(cascades.counts().unwrap().row(8).is_empty());
     assert!(total(cascades.probability(0.25).counts().unwrap()).abs_diff(2500) < 200);
 }
 
