@@ -32,7 +32,7 @@ fn operations(criterion: &mut Criterion) {
         bench("betweenness", &mut || _ = black_box(sampled_betweenness(graph, 64, 1)));
         bench("sample_1000", &mut || _ = black_box(sample_distances(graph, 1000, 1)));
 
-        let known = sample_distances(graph, 1000, 1);
+        let known = sample_distances(graph, 1000, 1).unwrap();
         let pairs: Vec<_> = known.iter().map(|known| known.pair).collect();
         let mut plain = BidirectionalBfs::new(graph);
         bench("bidirectional_1000", &mut || {

@@ -24,7 +24,7 @@ fn core_and_periphery(nodes: usize, lambda: f64) -> Result<Graph> {
 fn distortion_against_dimension(folder: &Path) -> Result<()> {
     let (nodes, lambda) = (20_000, 5.0);
     let graph = core_and_periphery(nodes, lambda)?;
-    let known = sample_distances(&graph, 5000, 1);
+    let known = sample_distances(&graph, 5000, 1)?;
     println!("n = {nodes}, λ = {lambda}. For a lower bound within {EPSILON}, theory asks for");
     println!("  {:.0} coordinates on any graph", dimension::worst_case_lower(nodes, EPSILON)?);
     println!("  {:.0} on this kind\n", dimension::random_graph_lower(nodes, EPSILON, lambda)?);
@@ -69,7 +69,7 @@ fn typical_distances(folder: &Path) -> Result<()> {
     for lambda in [3.0, 4.0, 6.0, 10.0] {
         let mut points = Vec::new();
         for nodes in [1000, 4000, 16_000, 64_000, 256_000] {
-            let known = sample_distances(&core_and_periphery(nodes, lambda)?, 2000, 1);
+            let known = sample_distances(&core_and_periphery(nodes, lambda)?, 2000, 1)?;
             let mean =
                 known.iter().map(|k| f64::from(k.distance)).sum::<f64>() / known.len() as f64;
             let predicted = dimension::typical_distance(nodes, lambda)?;

@@ -50,7 +50,7 @@ fn main() -> Result<()> {
     };
     let (nodes, edges) = (graph.node_count(), graph.edge_count());
     let pair_count = 20_000_000_000u64.checked_div(edges as u64).ok_or("the graph has no edges")?;
-    let known = sample_distances(&graph, pair_count.min(50_000) as usize, 1);
+    let known = sample_distances(&graph, pair_count.min(50_000) as usize, 1)?;
     let pairs: Vec<_> = known.iter().map(|known| known.pair).collect();
     if let Some(path) = arguments.next() {
         let mut table = format!("{}\n", known.len());

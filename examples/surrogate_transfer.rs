@@ -38,7 +38,7 @@ fn measure(surrogate: &Surrogate, graph: &Graph, seed: u64) -> Result<Figures> {
         f64::from(gaps.fold(1, u32::max))
     };
 
-    let fitting = sample_distances(graph, FITTING_PAIRS, !seed);
+    let fitting = sample_distances(graph, FITTING_PAIRS, !seed)?;
     let (bounds, truths): (Vec<f64>, Vec<f64>) =
         fitting.iter().map(|pair| (lower_bound(pair), f64::from(pair.distance))).unzip();
     let (centre, constant) = (mean(bounds.iter().copied()), mean(truths.iter().copied()));
@@ -46,7 +46,7 @@ fn measure(surrogate: &Surrogate, graph: &Graph, seed: u64) -> Result<Figures> {
     let slope = covariance / variance(&bounds).max(f64::MIN_POSITIVE);
 
     let mut rows = Vec::new();
-    for pair in sample_distances(graph, PAIRS, seed) {
+    for pair in sample_distances(graph, PAIRS, seed)? {
         let estimate =
             embedding.estimate(pair.pair.0, pair.pair.1)?.ok_or("a sampled pair is connected")?;
         let bound = lower_bound(&pair);

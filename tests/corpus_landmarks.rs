@@ -16,7 +16,7 @@ fn networks_with_hubs_get_tight_bounds_and_exact_answers() {
     ] {
         let graph = graphsieve::io::read(common::data().join("networks").join(name)).unwrap().graph;
         let (index, known) =
-            (LandmarkIndex::new(&graph).unwrap(), sample_distances(&graph, 5000, 1));
+            (LandmarkIndex::new(&graph).unwrap(), sample_distances(&graph, 5000, 1).unwrap());
         let report = index.distortion(&known, 0.1).unwrap();
         assert!(report.upper.mean_relative_error < 0.01 && report.lower.above == 0.0, "{name}");
         let pairs: Vec<_> = known.iter().map(|known| known.pair).collect();

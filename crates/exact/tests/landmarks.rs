@@ -251,6 +251,7 @@ fn close_sources_reach_the_end_of_a_long_chain() {
 fn the_default_landmarks_spread_over_a_grid() {
     let grid = generate::grid(&[100, 100], false).unwrap();
     let index = IndexBuilder::new(&grid).dimension(200).build().unwrap();
-    let report = index.distortion(&sample_distances(&grid, 300, 1), 0.1).unwrap();
+    assert!(sample_distances(&grid, usize::MAX, 1).is_err());
+    let report = index.distortion(&sample_distances(&grid, 300, 1).unwrap(), 0.1).unwrap();
     assert!(report.upper.mean_relative_error < 0.05, "{report:?}");
 }

@@ -149,6 +149,8 @@ impl<'a> Cascades<'a> {
     /// Selects the new edges from counts that are at hand, as when trying several `partners`.
     pub fn select(&self, counts: &Counts) -> Result<Rewired> {
         require(counts.node_count() == self.graph.node_count(), "counts", "of another graph")?;
+        self.selection.check()?;
+        self.check_token()?;
         self.selection.apply(self.graph, counts)
     }
 
@@ -168,6 +170,7 @@ impl<'a> Cascades<'a> {
 
     /// Runs the cascades, and counts how often each node's reached each other node.
     pub fn counts(&self) -> Result<Counts> {
+        self.check_token()?;
         let medium = Medium::new(self.graph, self.shape()?);
         let (nodes, done) = (self.graph.node_count(), AtomicUsize::new(0));
         // A worker holds O(n) space, so there is one for each thread and not for each task.
@@ -190,6 +193,13 @@ impl<'a> Cascades<'a> {
         Ok(Counts::new(nodes, parts.collect::<Result<_>>()?))
     }
 
+    fn check_token(&self) -> Result<()> {
+        match &self.cancel {
+            Some(token) if token.is_cancelled() => Err(RewireError::Cancelled),
+            _ => Ok(()),
+        }
+    }
+
     fn check_size(&self, start: usize) -> Result<()> {
         let most = start.saturating_add(self.length).min(self.graph.node_count());
         let problem =
@@ -201,7 +211,7 @@ impl<'a> Cascades<'a> {
         const POSITIVE: &str = "it must be at least 1";
         require(self.start_neighbors > 0, "start_neighbors", POSITIVE)?;
         require(self.permutations > 0, "permutations", POSITIVE)?;
-        require(self.selection.partners > 0, "partners", POSITIVE)?;
+        self.selection.check()?;
         require((0.0..=1.0).contains(&self.probability), "probability", "expected 0 to 1")?;
         let valid = self.thresholds.iter().min().is_some_and(|&least| least > 0);
         require(valid, "thresholds", "expected one or more, each at least 1")?;
@@ -254,9 +264,7 @@ impl<'a> Worker<'a> {
         for &threshold in
             thresholds.iter().flat_map(|threshold| std::iter::repeat_n(threshold, rounds))
         {
-            if settings.cancel.as_ref().is_some_and(CancelToken::is_cancelled) {
-                return Err(RewireError::Cancelled);
-            }
+            settings.check_token()?;
             neighbors.shuffle(&mut random);
             for first in (0..neighbors.len()).step_by(width) {
                 active.clear();

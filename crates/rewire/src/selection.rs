@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use crate::cascades::random_for;
 use crate::counts::Counts;
+use crate::error::require;
 use crate::{Result, Rewired};
 
 /// Nodes in one parallel task.
@@ -47,6 +48,10 @@ fn by_tasks<T: Send>(nodes: usize, task: impl Fn(std::ops::Range<Node>) -> T + S
 }
 
 impl Selection {
+    pub fn check(self) -> Result<()> {
+        require(self.partners > 0, "partners", "it must be at least 1")
+    }
+
     pub fn apply(self, original: &Graph, counts: &Counts) -> Result<Rewired> {
         let nodes = original.node_count();
         let mut edges = GraphBuilder::new();

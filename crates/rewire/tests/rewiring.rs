@@ -220,6 +220,11 @@ fn bad_settings_are_named() {
     ] {
         assert!(cascades.rewire().unwrap_err().to_string().contains(name));
     }
+    let (counts, token) = (cascades().counts().unwrap(), graphsieve_graph::CancelToken::new());
+    assert!(cascades().partners(0).select(&counts).is_err());
+    token.cancel();
+    let cancelled = cascades().cancel(token).select(&counts);
+    assert!(matches!(cancelled, Err(graphsieve_rewire::RewireError::Cancelled)));
     assert!(cascades().single(&[1, 1], 1).is_err() && cascades().single(&[5], 1).is_err());
     assert_eq!(
         cascades()

@@ -5,6 +5,7 @@
 
 mod matrix;
 
+pub(crate) use graphsieve_graph::scan::words::{contains, count_shared, members, toggle};
 pub(crate) use matrix::BitMatrix;
 
 /// The number of words in a row of `len` bits.
@@ -189,50 +190,4 @@ impl Bits for Vec<u64> {
 #[inline(always)]
 pub(crate) fn low_bits(count: usize) -> u64 {
     if count >= 64 { u64::MAX } else { (1 << count) - 1 }
-}
-
-#[inline(always)]
-pub(crate) fn toggle(words: &mut [u64], member: usize) {
-    words[member / 64] ^= 1 << (member % 64);
-}
-
-#[inline(always)]
-pub(crate) fn contains(words: &[u64], member: usize) -> bool {
-    words[member / 64] >> (member % 64) & 1 != 0
-}
-
-#[inline(always)]
-pub(crate) fn count_shared(words: &[u64], other: &[u64]) -> usize {
-    let mut count = 0;
-    for (word, other) in words.iter().zip(&other[..words.len()]) {
-        count += (word & other).count_ones() as usize;
-    }
-    count
-}
-
-/// The members of a set, in increasing order.
-#[inline(always)]
-pub(crate) fn members(words: &[u64]) -> Members<'_> {
-    Members { words, word: 0, next_word: 0 }
-}
-
-pub(crate) struct Members<'a> {
-    words: &'a [u64],
-    word: u64,
-    next_word: usize,
-}
-
-impl Iterator for Members<'_> {
-    type Item = usize;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        while self.word == 0 {
-            self.word = *self.words.get(self.next_word)?;
-            self.next_word += 1;
-        }
-        let member = (self.next_word - 1) * 64 + self.word.trailing_zeros() as usize;
-        self.word &= self.word - 1;
-        Some(member)
-    }
 }

@@ -39,15 +39,16 @@ fn sample_pairs(components: &Components, count: usize, random: &mut impl Rng) ->
 /// bidirectional search. A graph without edges gives none.
 ///
 /// The distances are exact. Each takes O(n + m) time at worst. Space is O(n) for each thread and
-/// 20 bytes a pair, which like any vector must fit in memory.
+/// 20 bytes a pair. More than 100 million pairs are refused.
 ///
 /// ```
 /// let cycle = graphsieve_graph::generate::grid(&[5], true)?;
-/// let known = graphsieve_exact::landmark::sample_distances(&cycle, 10, 0);
+/// let known = graphsieve_exact::landmark::sample_distances(&cycle, 10, 0)?;
 /// assert!(known.len() == 10 && known.iter().all(|known| known.distance <= 2));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn sample_distances(graph: &Graph, count: usize, seed: u64) -> Vec<KnownDistance> {
+pub fn sample_distances(graph: &Graph, count: usize, seed: u64) -> Result<Vec<KnownDistance>> {
+    require(count <= 100_000_000, "count", "expected at most 100 million pairs")?;
     let mut random = Xoshiro256PlusPlus::seed_from_u64(!seed);
     let pairs = sample_pairs(&graph.components(), count, &mut random);
     let rows = Rows { offsets: graph.offsets(), targets: graph.targets() };
@@ -56,7 +57,7 @@ pub fn sample_distances(graph: &Graph, count: usize, seed: u64) -> Vec<KnownDist
         KnownDistance { pair, distance: distance.expect("the pair is connected") }
     };
     let pairs = pairs.into_par_iter().with_min_len(256);
-    pairs.map_init(|| Meeting::new(graph.node_count()), measure).collect()
+    Ok(pairs.map_init(|| Meeting::new(graph.node_count()), measure).collect())
 }
 
 /// The error of some values that stand for distances. With no pairs, every figure is 0.
@@ -123,7 +124,7 @@ impl LandmarkIndex {
     /// # use graphsieve_exact::landmark::{IndexBuilder, sample_distances};
     /// let graph = graphsieve_graph::generate::barabasi_albert(1000, 3, 1)?;
     /// let index = IndexBuilder::new(&graph).dimension(64).build()?;
-    /// let report = index.distortion(&sample_distances(&graph, 500, 1), 0.1)?;
+    /// let report = index.distortion(&sample_distances(&graph, 500, 1)?, 0.1)?;
     /// assert!(report.upper.mean_relative_error < 0.05 && report.lower.above == 0.0);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```

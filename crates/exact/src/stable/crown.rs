@@ -57,7 +57,7 @@ impl Matching {
             queue.iter().for_each(|&left| layer[left as usize] = 0);
             let (mut at, mut meets_free_node) = (0, false);
             while let Some(&left) = queue.get(at) {
-                if at % 4096 == 4095 && monitor.must_stop() {
+                if at % 4096 == 0 && monitor.must_stop() {
                     return None;
                 }
                 read_ahead(graph, &queue[at..]);

@@ -2,6 +2,7 @@
 //!
 //! Everything is inlined into the caller, which is compiled for the processor's instruction set.
 
+use crate::scan::words::{self, members};
 use crate::scan::{Columns, Oriented};
 
 /// Reusable space for one neighbourhood at a time. Its nodes are numbered by their places.
@@ -161,37 +162,16 @@ pub(super) fn insert(set: &mut [u64], place: usize) {
 }
 
 #[inline(always)]
-pub(super) fn contains(set: &[u64], place: usize) -> bool {
-    set[place / 64] >> (place % 64) & 1 == 1
-}
-
-#[inline(always)]
 pub(super) fn count(set: &[u64]) -> u32 {
     count_shared(set, set)
 }
 
+/// The width is known only at run time, and a vector loop is slow to start.
 #[inline(always)]
 fn count_shared(first: &[u64], second: &[u64]) -> u32 {
     match (first, second) {
         ([a], [b]) => (a & b).count_ones(),
         ([a, c], [b, d]) => (a & b).count_ones() + (c & d).count_ones(),
-        _ => first.iter().zip(second).map(|(a, b)| (a & b).count_ones()).sum(),
+        _ => words::count_shared(first, second) as u32,
     }
-}
-
-#[inline(always)]
-fn members(set: &[u64]) -> impl Iterator<Item = usize> {
-    let (mut word, mut at) = (0, 0);
-    std::iter::from_fn(
-        #[inline(always)]
-        move || {
-            while word == 0u64 {
-                word = *set.get(at)?;
-                at += 1;
-            }
-            let place = 64 * (at - 1) + word.trailing_zeros() as usize;
-            word &= word - 1;
-            Some(place)
-        },
-    )
 }

@@ -9,7 +9,8 @@ use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
-use super::neighborhood::{Neighborhood, contains, count, insert};
+use super::neighborhood::{Neighborhood, count, insert};
+use crate::scan::words::contains;
 use crate::scan::{Oriented, ranks};
 use crate::{Budget, Degeneracy, Graph, Node};
 

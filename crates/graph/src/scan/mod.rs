@@ -5,6 +5,7 @@
 
 mod columns;
 mod oriented;
+pub mod words;
 
 pub use columns::Columns;
 pub use oriented::{Oriented, ranks};

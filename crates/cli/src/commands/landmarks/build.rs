@@ -145,7 +145,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     drop(output);
 
     let known = args.distortion.map(|n| sample_distances(&file.graph, n as usize, args.seed));
-    let report = known.map(|known| index.distortion(&known, args.epsilon)).transpose()?;
+    let report = known.map(|known| index.distortion(&known?, args.epsilon)).transpose()?;
     output = output::lock();
     if json {
         let mut summary = json!({
