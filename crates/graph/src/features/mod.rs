@@ -78,7 +78,7 @@ pub fn truss_numbers(graph: &Graph) -> Vec<u32> {
     truss::truss_numbers(graph, &Budget::unlimited()).expect(UNLIMITED)
 }
 
-/// Each node's highest core number within any one node and its later neighbours in the degeneracy
+/// Each node's highest core number within any one node and the neighbours after it in a degeneracy
 /// order. No clique through the node has more nodes than this plus one.
 ///
 /// O(n + m · d) time for degeneracy d, and O(n + m) space.

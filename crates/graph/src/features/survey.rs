@@ -18,6 +18,7 @@ use crate::{Budget, Degeneracy, Graph, Node};
 const RESTART_GAP: u32 = 2;
 /// The words that the restarts of one root may read.
 const RESTART_WORK: usize = 1 << 16;
+const PARALLEL_EDGES: usize = 1 << 13;
 
 /// How much a survey finds out. Each depth includes those before it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -87,6 +88,8 @@ pub(super) fn innermost_clique(graph: &Graph, budget: &Budget) -> Option<(usize,
 struct Tally {
     ranks: Vec<Node>,
     oriented: Oriented,
+    /// Whether several threads visit the roots.
+    is_shared: bool,
     triangles: Vec<AtomicU64>,
     local_cores: Vec<AtomicU32>,
     clique_sizes: Vec<AtomicU32>,
@@ -102,8 +105,11 @@ impl Tally {
             std::iter::repeat_with(T::default).take(len).collect()
         }
         let ranks = ranks(graph.node_count(), order);
+        let oriented = Oriented::new(graph, order, &ranks, budget)?;
+        let is_large = oriented.edges_below(order.len()) >= PARALLEL_EDGES;
         Some(Self {
-            oriented: Oriented::new(graph, order, &ranks, budget)?,
+            oriented,
+            is_shared: is_large && rayon::current_num_threads() > 1,
             ranks,
             triangles: zeros(order.len()),
             local_cores: zeros(order.len()),
@@ -130,7 +136,6 @@ impl Tally {
         best: Option<u32>,
     ) -> Option<()> {
         const ROOTS_AT_ONCE: usize = 16;
-        const PARALLEL_EDGES: usize = 1 << 13;
         let (next, arch) = (AtomicUsize::new(0), Arch::new());
         let work = |_| {
             let mut space = Neighborhood::default();
@@ -142,9 +147,19 @@ impl Tally {
             }
             Some(())
         };
-        match self.oriented.edges_below(self.oriented.rank_count()) < PARALLEL_EDGES {
-            true => work(0),
-            false => (0..rayon::current_num_threads()).into_par_iter().try_for_each(work),
+        match self.is_shared {
+            false => work(0),
+            true => (0..rayon::current_num_threads()).into_par_iter().try_for_each(work),
+        }
+    }
+
+    /// A locked addition costs as much as the rest of a small visit, so one thread does without.
+    #[inline(always)]
+    fn add(&self, cell: &AtomicU64, amount: u64) {
+        if amount > 0 && self.is_shared {
+            cell.fetch_add(amount, Relaxed);
+        } else if amount > 0 {
+            cell.store(cell.load(Relaxed) + amount, Relaxed);
         }
     }
 
@@ -155,11 +170,9 @@ impl Tally {
         for (place, &node) in nodes.iter().enumerate() {
             let degree = u64::from(space.degree(place));
             ends += degree;
-            if degree > 0 {
-                self.triangles[node as usize].fetch_add(degree, Relaxed);
-            }
+            self.add(&self.triangles[node as usize], degree);
         }
-        self.triangles[root as usize].fetch_add(ends / 2, Relaxed);
+        self.add(&self.triangles[root as usize], ends / 2);
         if depth < Depth::Cliques {
             return;
         }
@@ -214,7 +227,7 @@ impl Tally {
         let record = |node: Node, size: u32| {
             raise(&self.clique_sizes[node as usize], size);
             if let Some(excess) = best.and_then(|best| (size + RESTART_GAP).checked_sub(best)) {
-                self.votes[node as usize].fetch_add(1 << (2 * excess.min(10)), Relaxed);
+                self.add(&self.votes[node as usize], 1 << (2 * excess.min(10)));
             }
         };
         for (place, &node) in self.oriented.inner(root as usize).iter().enumerate() {
@@ -243,6 +256,9 @@ impl WithSimd for Visits<'_> {
         let Self { tally, roots, space, depth, best } = self;
         for &root in roots {
             tally.oriented.read_beyond(root as usize);
+            if depth == Depth::Triangles && tally.oriented.inner(root as usize).len() < 2 {
+                continue;
+            }
             space.load(&tally.oriented, root as usize);
             match best {
                 None => tally.visit(root, space, depth),

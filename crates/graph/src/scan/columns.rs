@@ -29,9 +29,8 @@ impl Columns {
         self.nodes.clear();
         fill(&mut self.nodes);
         if self.nodes.len() <= LANES {
-            self.lanes = [u32::MAX; LANES];
+            self.lanes = std::array::from_fn(|lane| *self.nodes.get(lane).unwrap_or(&u32::MAX));
             self.bits = std::array::from_fn(|lane| 1 << lane);
-            self.lanes[..self.nodes.len()].copy_from_slice(&self.nodes);
             return;
         }
         if self.slots.is_empty() {

@@ -76,7 +76,10 @@ impl Oriented {
     /// Asks for the inner neighbourhoods that the next few roots will read.
     #[inline(always)]
     pub fn read_beyond(&self, root: usize) {
-        (self.offsets[root]..self.offsets[root + 1])
-            .for_each(|at| self.read_ahead(&self.inner[at..]));
+        const CACHED_EDGES: usize = 1 << 15;
+        if self.inner.len() > CACHED_EDGES {
+            let arcs = self.offsets[root]..self.offsets[root + 1];
+            arcs.for_each(|at| self.read_ahead(&self.inner[at..]));
+        }
     }
 }
