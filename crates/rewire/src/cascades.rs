@@ -37,8 +37,9 @@ pub fn rewire(graph: &Graph, rule: Rule) -> Rewired {
 /// Runs cascades from every node, and joins each node to those that they reach most often.
 ///
 /// A node of degree d starts P ⌈d / b⌉ cascades, for each threshold if there are any. One scans
-/// the neighbours of its b + l + 1 nodes, with those of hubs cut short, so on sparse graphs time
-/// and space are O(n + m). One seed gives one result at any thread count.
+/// the neighbours of its b + l + 1 nodes, with those of hubs cut short. Space is O(n + m), and
+/// so is time for bounded degrees or a few hubs; on a power-law graph it grows somewhat faster.
+/// One seed gives one result at any thread count.
 ///
 /// ```
 /// # use graphsieve_rewire::{Cascades, Rule};

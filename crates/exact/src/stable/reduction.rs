@@ -8,6 +8,9 @@
 //! - The *struction* (Ebenegger, Hammer and de Werra) replaces a node and its neighbours by one
 //!   node for each pair of neighbours that are not joined. It is used where that leaves fewer
 //!   nodes and not many more edges, and on twins of degree 3, which it goes on to merge.
+//!
+//! Skipping a rule is always safe. Where one would read a hub's row for each of its neighbours, it
+//! is put off or skipped, which keeps the time close to linear.
 
 use graphsieve_graph::{Graph, Node};
 
