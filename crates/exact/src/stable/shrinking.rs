@@ -246,3 +246,18 @@ impl Marks {
         self.stamps[node as usize] == self.current
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_indexed_hub_learns_of_its_new_neighbors() {
+        let spokes = (3..3 + 2 * LONG_ROW as Node).flat_map(|v| [(0, v), (1, v), (2, v)]);
+        let hubs = Graph::from_edges(3 + 2 * LONG_ROW, spokes.chain([(1, 2)])).unwrap();
+        let mut graph = Shrinking::new(&hubs);
+        assert!(graph.are_joined(1, 2) && !graph.are_joined(0, 1));
+        graph.join(0, 1);
+        assert!(graph.are_joined(0, 1) && graph.are_joined(1, 0) && !graph.are_joined(0, 2));
+    }
+}
