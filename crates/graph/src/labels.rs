@@ -46,8 +46,8 @@ pub enum Label<'a> {
 impl<'a> Label<'a> {
     /// The label as a field of a CSV or TSV table, in quotes unless it is plain.
     ///
-    /// With `for_spreadsheet`, a label that a spreadsheet would run as a formula gets a space
-    /// before it, which graphsieve's readers trim.
+    /// With `for_spreadsheet`, inner spaces need no quotes, and a label that a spreadsheet would
+    /// run as a formula gets a space before it, which graphsieve's readers trim.
     ///
     /// ```
     /// # use graphsieve_graph::Label;
@@ -64,8 +64,11 @@ impl<'a> Label<'a> {
             _ => false,
         };
         let guard = if for_spreadsheet && is_formula { " " } else { "" };
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte);
-        if guard.is_empty() && text.bytes().all(is_plain) {
+        // Other tables may be split at any space.
+        let keeps_spaces = for_spreadsheet && text.trim() == text;
+        let is_plain =
+            |c: char| c.is_alphanumeric() || "_-.:".contains(c) || keeps_spaces && c == ' ';
+        if guard.is_empty() && text.chars().all(is_plain) {
             return text.into();
         }
         format!("\"{guard}{}\"", text.replace('"', "\"\"")).into()

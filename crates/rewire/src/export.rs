@@ -49,14 +49,10 @@ impl Rewired {
         self.write_table(output, labels, b'\t')
     }
 
-    /// Like [`write_tsv`](Self::write_tsv), with a comma, a semicolon or a space between fields.
+    /// Like [`write_tsv`](Self::write_tsv), with a comma or a semicolon between fields.
     pub fn write_table(&self, output: impl Write, labels: &Labels, separator: u8) -> Result<()> {
         self.check(labels)?;
-        require(
-            b"\t,; ".contains(&separator),
-            "separator",
-            "expected tab, comma, semicolon or space",
-        )?;
+        require(b"\t,;".contains(&separator), "separator", "expected a tab, comma or semicolon")?;
         let fields: Vec<_> = labels.iter().map(|label| label.field(true)).collect();
         let (mut table, separator) = (io::BufWriter::new(output), char::from(separator));
         writeln!(table, "source{separator}target{separator}weight")?;
