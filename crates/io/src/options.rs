@@ -30,7 +30,7 @@ pub struct Limits {
     /// How many nodes a file may declare beyond the two that each of its edges accounts for.
     /// The default is 20 million.
     pub declared_nodes: usize,
-    /// The longest line. The default is 256 MiB.
+    /// The longest line, GML string, or GraphML tag, text or comment. The default is 256 MiB.
     pub line_bytes: usize,
     /// The largest zip archive, as it is held in memory. The default is 4 GiB.
     pub archive_bytes: u64,

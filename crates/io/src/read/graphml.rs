@@ -52,6 +52,7 @@ impl Parser<'_> {
         let (mut buffer, mut value_buffer) = (Vec::new(), Vec::new());
         loop {
             buffer.clear();
+            self.reader.get_mut().allow(self.options.limits.line_bytes);
             match self.reader.read_event_into(&mut buffer).map_err(unreadable)? {
                 Event::Start(tag) => match self.start(&tag)? {
                     Open::Data(node, meaning) => {

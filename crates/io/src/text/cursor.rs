@@ -1,18 +1,26 @@
 use std::io::{self, BufRead, Read};
 
 use super::Lines;
-use crate::error::Result;
+use crate::error::{ReadError, Result};
 
 /// A position in a stream of lines, for formats whose tokens pay no heed to line ends.
 pub(crate) struct Cursor<'a> {
     lines: Lines<'a>,
     /// How far the position is past that of `lines`, which counts line ends only when asked.
     ahead: usize,
+    /// How many more bytes a reader through [`BufRead`] may take before [`Cursor::allow`] is called.
+    allowance: usize,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(lines: Lines<'a>) -> Self {
-        Self { lines, ahead: 0 }
+        Self { lines, ahead: 0, allowance: 0 }
+    }
+
+    /// Bounds the next item of a parser that would buffer any number of lines.
+    #[inline]
+    pub fn allow(&mut self, bytes: usize) {
+        self.allowance = bytes;
     }
 
     /// Some of the bytes that follow, up to a line feed. Empty only at the end of the stream.
@@ -48,11 +56,17 @@ impl<'a> Cursor<'a> {
 impl BufRead for Cursor<'_> {
     #[inline(always)]
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        if self.allowance == 0 {
+            let cause =
+                "a tag, text or comment is longer than a line may be; `--max-line` lifts this";
+            return Err(io::Error::other(ReadError::limit(cause)));
+        }
         self.rest().map_err(io::Error::other)
     }
 
     #[inline]
     fn consume(&mut self, length: usize) {
+        self.allowance = self.allowance.saturating_sub(length);
         self.ahead += length;
     }
 }
