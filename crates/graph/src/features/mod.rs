@@ -75,7 +75,7 @@ pub fn clustering_coefficients(graph: &Graph) -> Vec<f64> {
 /// # Ok::<(), graphsieve_graph::GraphError>(())
 /// ```
 pub fn truss_numbers(graph: &Graph) -> Vec<u32> {
-    truss::truss_numbers(graph, &Budget::unlimited()).expect(UNLIMITED)
+    truss::truss_numbers(graph, &triangle_counts(graph), &Budget::unlimited()).expect(UNLIMITED)
 }
 
 /// Each node's highest core number within any one node and the neighbours after it in a degeneracy
@@ -114,8 +114,8 @@ fn survey(graph: &Graph, depth: Depth) -> Survey {
 fn depth_of(feature: Feature) -> Depth {
     use Feature::*;
     match feature {
-        Degree | DegreeChiSquare | Core | Truss => Depth::Cores,
-        Clustering | ClusteringChiSquare | Triangles => Depth::Triangles,
+        Degree | DegreeChiSquare | Core => Depth::Cores,
+        Clustering | ClusteringChiSquare | Triangles | Truss => Depth::Triangles,
         NeighborhoodCore => Depth::Cliques,
         GreedyClique | GreedyGap | GreedyVotes | CoreSlack => Depth::Restarts,
     }
@@ -135,7 +135,7 @@ fn column(graph: &Graph, feature: Feature, survey: &Survey, budget: &Budget) -> 
         Feature::ClusteringChiSquare => chi_square(graph, &clustering(graph, &survey.triangles)),
         Feature::Core => shares(&survey.cores),
         Feature::Triangles => over_largest(survey.triangles.iter().map(|&count| count as f64)),
-        Feature::Truss => shares(&truss::truss_numbers(graph, budget)?),
+        Feature::Truss => shares(&truss::truss_numbers(graph, &survey.triangles, budget)?),
         Feature::NeighborhoodCore => shares(&survey.local_cores),
         Feature::GreedyClique => shares(&survey.clique_sizes),
         Feature::GreedyGap => {

@@ -2,16 +2,15 @@
 
 use rayon::prelude::*;
 
-use super::survey::{Depth, Survey};
 use crate::{Budget, Graph, Node};
 
 /// Marks an edge that has been peeled.
 const GONE: u32 = u32::MAX;
 const EDGES_BETWEEN_CHECKS: usize = 1 << 10;
 
-pub(super) fn truss_numbers(graph: &Graph, budget: &Budget) -> Option<Vec<u32>> {
+/// `triangles` counts those through each node.
+pub(super) fn truss_numbers(graph: &Graph, triangles: &[u64], budget: &Budget) -> Option<Vec<u32>> {
     // Most nodes of a sparse graph are in no triangle, which is far quicker to see than to peel.
-    let triangles = Survey::new(graph, Depth::Triangles, budget)?.triangles;
     let kept = graph.nodes().filter(|&node| triangles[node as usize] > 0).collect();
     let part = graph.induced_within(kept, budget)?;
     let mut numbers: Vec<u32> = graph.nodes().map(|v| 1 + u32::from(graph.degree(v) > 0)).collect();
